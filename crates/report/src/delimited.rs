@@ -1,0 +1,96 @@
+//! CSV output that is safe to open in a spreadsheet.
+
+use std::borrow::Borrow;
+use std::io::{self, Write};
+
+use crate::Cell;
+
+/// Writes CSV row by row, for tables too long to hold.
+///
+/// Numbers read back exactly. Text that a spreadsheet would run as a formula gets a leading `'`.
+#[derive(Debug)]
+pub struct CsvWriter<W: Write> {
+    writer: csv::Writer<W>,
+    field: Vec<u8>,
+}
+
+impl<W: Write> CsvWriter<W> {
+    /// Starts a file with its header.
+    ///
+    /// # Errors
+    /// If `output` fails.
+    pub fn new(output: W, header: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<Self> {
+        let mut writer = Self { writer: csv::Writer::from_writer(output), field: Vec::new() };
+        writer.write_row(header.into_iter().map(|name| Cell::from(name.as_ref())))?;
+        Ok(writer)
+    }
+
+    /// Writes one row.
+    ///
+    /// # Errors
+    /// If the output fails, or the row is not as long as the header.
+    pub fn write_row(
+        &mut self,
+        row: impl IntoIterator<Item = impl Borrow<Cell>>,
+    ) -> io::Result<()> {
+        for cell in row {
+            self.field.clear();
+            match cell.borrow() {
+                Cell::Empty => Ok(()),
+                Cell::Text(text) if is_formula(text) => write!(self.field, "'{text}"),
+                Cell::Text(text) => write!(self.field, "{text}"),
+                Cell::Count(count) => write!(self.field, "{count}"),
+                // Unlike `Display`, this uses an exponent for very large and small values.
+                Cell::Number(value) => write!(self.field, "{value:?}"),
+            }?;
+            self.writer.write_field(&self.field).map_err(into_io_error)?;
+        }
+        self.writer.write_record(None::<&[u8]>).map_err(into_io_error)
+    }
+
+    /// Writes out whatever is still buffered.
+    ///
+    /// # Errors
+    /// If the output fails.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+fn is_formula(text: &str) -> bool {
+    let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
+    !is_number && text.trim_start().starts_with(['=', '+', '-', '@'])
+}
+
+/// Keeps the kind, which csv's own conversion hides, so that callers can tell a closed pipe.
+fn into_io_error(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => error.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formulas_are_disarmed_and_numbers_left_alone() -> io::Result<()> {
+        let mut bytes = Vec::new();
+        let mut writer = CsvWriter::new(&mut bytes, ["@SUM(A1)", "a,\"b\"", "-3"])?;
+        writer.write_row([Cell::from("\t=A1"), Cell::from(-1e-300), Cell::from(0.1 + 0.2)])?;
+        writer.write_row([Cell::from("-2+3"), Cell::Empty, Cell::from(7_usize)])?;
+        writer.finish()?;
+        let expected =
+            "'@SUM(A1),\"a,\"\"b\"\"\",-3\n'\t=A1,-1e-300,0.30000000000000004\n'-2+3,,7\n";
+        assert_eq!(String::from_utf8_lossy(&bytes), expected);
+        Ok(())
+    }
+
+    #[test]
+    fn the_kind_of_a_failure_survives() {
+        let mut too_small = [0; 4];
+        let failure = CsvWriter::new(&mut too_small[..], ["x".repeat(100_000)]).unwrap_err();
+        assert_eq!(failure.kind(), io::ErrorKind::WriteZero);
+    }
+}

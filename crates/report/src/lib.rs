@@ -1,0 +1,26 @@
+//! Tables of results, drawn as text for a terminal or as CSV.
+//!
+//! Text that came from a user's file stays text: it cannot drive a terminal or run as a formula.
+//! ```
+//! use sparsebound_report::{Cell, Table};
+//!
+//! let mut table = Table::new(["term", "coefficient"]);
+//! table.push([Cell::from("bmi"), Cell::from(675.069_774_4)]);
+//! table.push([Cell::from("=1+1"), Cell::from(-0.5)]);
+//! assert_eq!(table.to_string(), "term  coefficient\nbmi        675.07\n=1+1         -0.5\n");
+//!
+//! let mut csv = Vec::new();
+//! table.write_csv(&mut csv)?;
+//! assert_eq!(csv, b"term,coefficient\nbmi,675.0697744\n'=1+1,-0.5\n");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod cell;
+mod delimited;
+mod table;
+mod text;
+
+pub use cell::Cell;
+pub use delimited::CsvWriter;
+pub use table::Table;
+pub use text::{printable, significant};

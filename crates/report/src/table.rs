@@ -1,0 +1,93 @@
+//! A table, and its drawing as aligned text.
+
+use std::{fmt, io};
+
+use unicode_width::UnicodeWidthStr;
+
+use crate::{Cell, CsvWriter, printable, significant};
+
+/// Named columns and rows of cells. `Display` draws it as aligned text.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    header: Vec<String>,
+    rows: Vec<Vec<Cell>>,
+    digits: usize,
+}
+
+impl Table {
+    /// A table with these columns and no rows, which shows six significant digits as text.
+    pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new(), digits: 6 }
+    }
+
+    /// The same table, showing this many significant digits as text.
+    #[must_use]
+    pub fn with_digits(self, digits: usize) -> Self {
+        Self { digits, ..self }
+    }
+
+    /// Adds a row.
+    ///
+    /// # Panics
+    /// Unless there is one cell for each column.
+    pub fn push(&mut self, row: impl IntoIterator<Item = Cell>) {
+        let row: Vec<Cell> = row.into_iter().collect();
+        assert_eq!(row.len(), self.header.len(), "a row needs one cell for each column");
+        self.rows.push(row);
+    }
+
+    /// Writes the table as a [`CsvWriter`] does.
+    ///
+    /// # Errors
+    /// If `output` fails.
+    pub fn write_csv(&self, output: impl io::Write) -> io::Result<()> {
+        let mut writer = CsvWriter::new(output, &self.header)?;
+        for row in &self.rows {
+            writer.write_row(row)?;
+        }
+        writer.finish()
+    }
+
+    /// The lines of one column, the header first, padded to the same width.
+    fn padded_column(&self, column: usize) -> Vec<String> {
+        let cells = || self.rows.iter().map(|row| &row[column]);
+        let numeric = cells().any(|cell| matches!(cell, Cell::Count(_) | Cell::Number(_)));
+        let mut lines = vec![printable(&self.header[column])];
+        lines.extend(cells().map(|cell| match cell {
+            Cell::Empty => String::new(),
+            Cell::Text(text) => printable(text),
+            Cell::Count(count) => count.to_string(),
+            Cell::Number(value) => significant(*value, self.digits),
+        }));
+        let width = lines.iter().map(|line| line.width()).max().unwrap_or(0);
+        for line in &mut lines {
+            let padding = " ".repeat(width - line.width());
+            line.insert_str(if numeric { 0 } else { line.len() }, &padding);
+        }
+        lines
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let columns: Vec<_> = (0..self.header.len()).map(|j| self.padded_column(j)).collect();
+        for line in 0..=self.rows.len() {
+            let cells: Vec<&str> = columns.iter().map(|column| column[line].as_str()).collect();
+            writeln!(f, "{}", cells.join("  ").trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_align_by_width_on_screen() {
+        let mut table = Table::new(["name", "n", "note"]).with_digits(3);
+        table.push(["身長体".into(), 12_usize.into(), "a\nb".into()]);
+        table.push(["é".into(), 0.123_45.into(), None::<f64>.into()]);
+        assert_eq!(table.to_string(), "name        n  note\n身長体     12  a\\nb\né       0.123\n");
+    }
+}
