@@ -1,0 +1,59 @@
+//! The text of one cell.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// The cell without its padding.
+#[inline]
+pub(crate) fn unpadded(cell: &[u8]) -> &[u8] {
+    match cell {
+        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => cell,
+        _ => trim(cell),
+    }
+}
+
+fn trim(cell: &[u8]) -> &[u8] {
+    let trimmed = str::from_utf8(cell).map_or(cell.trim_ascii(), |text| text.trim().as_bytes());
+    match trimmed {
+        // The CSV parser does not see quotes that come after a space.
+        [b'"', inner @ .., b'"'] if trimmed.len() < cell.len() => inner.trim_ascii(),
+        _ => trimmed,
+    }
+}
+
+pub(crate) fn is_blank(cell: &[u8]) -> bool {
+    unpadded(cell).is_empty()
+}
+
+pub(crate) fn is_missing(cell: &[u8]) -> bool {
+    matches!(cell, b"" | b"NA" | b"NaN")
+}
+
+/// The cell's value, with a point or a comma as the decimal mark.
+#[inline]
+pub(crate) fn number(cell: &[u8]) -> Option<f64> {
+    fast_float2::parse(cell).ok().or_else(|| respelt_number(cell))
+}
+
+fn respelt_number(cell: &[u8]) -> Option<f64> {
+    let (sign, digits) = cell.strip_prefix("−".as_bytes()).map_or((&b""[..], cell), |d| (b"-", d));
+    // Words and ordinary numbers, which are nearly all cells, need no allocation.
+    let mut buffer = [0; 64];
+    let respelt = buffer.get_mut(..sign.len() + digits.len())?;
+    for (to, &from) in respelt.iter_mut().zip(sign.iter().chain(digits)) {
+        *to = if from == b',' { b'.' } else { from };
+    }
+    fast_float2::parse(respelt).ok()
+}
+
+/// `text` with its accents composed, since macOS stores them apart.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }
+}
+
+/// What is left of `text` when case, letter width and a final full stop are ignored.
+pub(crate) fn folded(text: &str) -> String {
+    let text = text.trim_end_matches(|c: char| c == '.' || c.is_control());
+    text.nfkc().flat_map(char::to_lowercase).collect()
+}

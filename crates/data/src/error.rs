@@ -1,0 +1,149 @@
+//! What can be wrong with a table.
+
+use std::fmt;
+
+/// A cell and where it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Located {
+    /// The column's name.
+    pub column: String,
+    /// The row, from 1, without the header or blank rows.
+    pub row: usize,
+    /// The cell's text, cut short if it is long.
+    pub value: String,
+}
+
+impl Located {
+    pub(crate) fn new(column: &str, row: usize, value: impl AsRef<[u8]>) -> Self {
+        Self { column: column.to_owned(), row, value: excerpt(value.as_ref()) }
+    }
+}
+
+impl fmt::Display for Located {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} in column {}, row {}", self.value, self.column, self.row)
+    }
+}
+
+/// The start of `text`, short enough to quote in a message.
+pub(crate) fn excerpt(text: &[u8]) -> String {
+    let text = String::from_utf8_lossy(text);
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.into_owned(),
+    }
+}
+
+/// Why a file gave no data set.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum DataError {
+    /// The input could not be read.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// A binary format.
+    #[error("this is {0}, which is not supported; save the table as CSV")]
+    UnsupportedFormat(&'static str),
+    /// Text in another encoding; the place is given.
+    #[error("{0} is not text in UTF-8, or UTF-16 with a byte-order mark; save it as CSV UTF-8")]
+    Encoding(String),
+    /// Nothing but blank rows.
+    #[error("the file is empty")]
+    Empty,
+    /// No line has two cells; the first is given.
+    #[error("found no columns separated by commas, semicolons, tabs or |; the file starts {0:?}")]
+    NoSeparator(String),
+    /// A header alone.
+    #[error("there are no rows of data below the header")]
+    NoRows,
+    /// A row with too few or too many cells.
+    #[error("the header has {expected} cells, but row {row} has {found}; it starts {start:?}")]
+    RaggedRow {
+        /// The row, from 1.
+        row: usize,
+        /// The number of cells in the header.
+        expected: usize,
+        /// The number of cells in the row.
+        found: usize,
+        /// The row's first cell.
+        start: String,
+    },
+    /// A quotation mark, in the given row, that swallows the rows after it.
+    #[error("a quotation mark in row {0} is not closed")]
+    UnclosedQuote(usize),
+    /// Values under a blank cell of the header.
+    #[error("the header gives no name for {0}")]
+    UnnamedColumn(Located),
+    /// Two columns with this name.
+    #[error("more than one column is named {0}")]
+    DuplicateName(String),
+    /// A name that the header lacks.
+    #[error("there is no column named {name}; {advice}")]
+    UnknownColumn {
+        /// The name asked for.
+        name: String,
+        /// The nearest name, or else the names that there are.
+        advice: String,
+    },
+    /// The response was also excluded, or named as a factor.
+    #[error("{0} is the response, so it cannot be excluded or made a factor")]
+    ResponseReused(String),
+    /// A word in the response.
+    #[error("the response must be numeric, but has {0}")]
+    TextResponse(Located),
+    /// A word among numbers, or a number with a unit or symbol.
+    #[error("{0} is not a plain number (a missing value is an empty cell, NA or NaN)")]
+    NotANumber(Located),
+    /// A number among words.
+    #[error("{0} is a number in a column of text")]
+    NumberAmongText(Located),
+    /// Levels that are probably one, typed in two ways.
+    #[error("{0} looks like another spelling of {1}")]
+    SimilarLevels(Located, Located),
+    /// Both a point and a comma in numbers.
+    #[error("numbers have both points ({0}) and commas ({1}); use one, with no thousands marks")]
+    MixedDecimalMarks(Located, Located),
+    /// Nothing in the file tells whether the mark separates decimals or thousands.
+    #[error(
+        "{0} is ambiguous: save it with commas between cells, decimal points and no thousands marks"
+    )]
+    AmbiguousNumber(Located),
+    /// An infinity, or a number too large for a double.
+    #[error("non-finite value {0}")]
+    NonFinite(Located),
+    /// A missing value, when dropping rows was not asked for.
+    #[error("missing value in column {column}, row {row} (incomplete rows: {incomplete})")]
+    Missing {
+        /// The column of the first missing cell.
+        column: String,
+        /// Its row, from 1.
+        row: usize,
+        /// How many rows have a missing cell.
+        incomplete: usize,
+    },
+    /// Dropping incomplete rows left none; the column that lacks most is given.
+    #[error("every row has a missing value; column {0} has the most")]
+    NoCompleteRows(String),
+    /// The last row, whose number is given, adds up the others.
+    #[error("row {0}, the last, holds the totals of the rows above it; delete it")]
+    TotalsRow(usize),
+    /// A factor too wide to expand.
+    #[error("column {column} has {levels} levels, and a factor may have at most {limit}")]
+    TooManyLevels {
+        /// The column's name.
+        column: String,
+        /// Its number of levels.
+        levels: usize,
+        /// The most that a factor may have.
+        limit: usize,
+    },
+    /// The matrix, with these numbers of rows and columns, could not be allocated.
+    #[error("a matrix of {0} rows and {1} columns does not fit in memory")]
+    TooLarge(usize, usize),
+}
+
+impl From<csv::Error> for DataError {
+    fn from(error: csv::Error) -> Self {
+        Self::Io(error.into())
+    }
+}

@@ -1,0 +1,58 @@
+//! The distinct words of a column.
+
+use std::collections::HashMap;
+
+use crate::cell::{composed, folded};
+
+/// Gives each distinct word a code, in order of appearance.
+#[derive(Default)]
+pub(crate) struct Dictionary(HashMap<String, (usize, usize)>);
+
+pub(crate) struct Level {
+    pub(crate) text: String,
+    pub(crate) first_row: usize,
+}
+
+impl Dictionary {
+    pub(crate) fn code(&mut self, word: &str, row: usize) -> usize {
+        let word = composed(word);
+        if let Some(&(code, _)) = self.0.get(&*word) {
+            return code;
+        }
+        let code = self.0.len();
+        self.0.insert(word.into_owned(), (code, row));
+        code
+    }
+
+    /// The levels, each at the index of its code.
+    pub(crate) fn into_levels(self) -> Vec<Level> {
+        let mut levels: Vec<Level> =
+            self.0.into_iter().map(|(text, (_, first_row))| Level { text, first_row }).collect();
+        levels.sort_unstable_by_key(|level| level.first_row);
+        levels
+    }
+}
+
+/// Two levels that differ only in how they were typed, the later one first.
+pub(crate) fn similar_pair(levels: &[Level]) -> Option<(&Level, &Level)> {
+    let mut seen = HashMap::new();
+    levels.iter().find_map(|level| Some((level, seen.insert(folded(&level.text), level)?)))
+}
+
+/// The first of them, if most levels are amounts in one unit: `$1,200`, `15%` or `3 kg`.
+pub(crate) fn amount(levels: &[Level]) -> Option<&Level> {
+    let (first, its_unit) = levels.iter().find_map(|level| Some((level, unit(&level.text)?)))?;
+    let alike = levels.iter().filter(|level| unit(&level.text) == Some(its_unit)).count();
+    (2 * alike > levels.len()).then_some(first)
+}
+
+/// The letters after the number, if `text` is one number with at most symbols before it.
+fn unit(text: &str) -> Option<&str> {
+    let is_symbol = |c: char| !c.is_alphanumeric();
+    let number = text.trim_start_matches(is_symbol);
+    let rest = number.trim_start_matches(|c: char| {
+        c.is_numeric() || c.is_whitespace() || matches!(c, '.' | ',' | '\'' | '’')
+    });
+    (rest.len() < number.len() && !rest.contains(char::is_numeric))
+        .then(|| rest.trim_matches(is_symbol))
+}
