@@ -1,0 +1,59 @@
+//! The `sparsebound` command as a library: it parses, calls [`sparsebound`] and prints.
+//!
+//! ```
+//! let status = sparsebound_cli::run(["sparsebound", "generate", "--p", "5", "--s", "1"]);
+//! assert_eq!(status, 0);
+//! ```
+
+mod generate;
+mod input;
+mod output;
+
+use std::ffi::OsString;
+
+use clap::{Parser, Subcommand};
+
+/// The exit status for bad input or options.
+const BAD_INPUT: u8 = 2;
+
+/// Sparse estimation that shows its evidence.
+#[derive(Parser)]
+#[command(name = "sparsebound", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use [default: every core]
+    #[arg(long, global = true, value_name = "N", display_order = 100)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a data set drawn from the means model or the regression model
+    Generate(generate::Args),
+}
+
+/// Runs the command line `args`, whose first item is the program's name, and gives its exit status.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    match Cli::try_parse_from(args).map(execute) {
+        Ok(Ok(())) => 0,
+        Ok(Err(error)) => {
+            output::remark("error", &format!("{error:#}"));
+            BAD_INPUT
+        }
+        Err(usage) => {
+            // There is nowhere left to report a failure to print.
+            let _ = usage.print();
+            if usage.use_stderr() { BAD_INPUT } else { 0 }
+        }
+    }
+}
+
+fn execute(cli: Cli) -> anyhow::Result<()> {
+    // A pool of our own, since the global one hangs in a process that has forked.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
+    pool.build()?.install(|| match cli.command {
+        Command::Generate(args) => generate::run(args),
+    })
+}

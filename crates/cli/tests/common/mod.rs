@@ -1,0 +1,40 @@
+//! Running the real binary.
+
+// Each test file is a crate of its own, and uses only some of these.
+#![allow(dead_code)]
+
+use std::io::{Seek, Write};
+use std::process::{Command, Output};
+
+/// The command with `args`, which are split at spaces.
+pub(crate) fn command(args: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sparsebound"));
+    command.args(args.split_whitespace());
+    command
+}
+
+/// Runs the command with `input` on standard input.
+pub(crate) fn run(args: &str, input: &str) -> Output {
+    let mut file = tempfile::tempfile().expect("a temporary file");
+    file.write_all(input.as_bytes()).and_then(|()| file.rewind()).expect("room for the input");
+    command(args).stdin(file).output().expect("the binary starts")
+}
+
+/// Standard output of a run that must succeed.
+#[track_caller]
+pub(crate) fn stdout(args: &str, input: &str) -> String {
+    let output = run(args, input);
+    assert!(output.status.success(), "{args}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).expect("output is UTF-8")
+}
+
+/// Asserts that the run exits with 2, prints no result, and names each of `causes`.
+#[track_caller]
+pub(crate) fn assert_refused(args: &str, input: &str, causes: &[&str]) {
+    let output = run(args, input);
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0), "{args}: {message}");
+    for cause in causes {
+        assert!(message.contains(cause), "{args}: {message:?} does not name {cause:?}");
+    }
+}
