@@ -26,7 +26,7 @@ pub struct Dataset {
     pub terms: Terms,
     /// The name of each term, as in the header.
     pub term_names: Vec<String>,
-    /// The name of each column of `x`; for a factor, `name=level`.
+    /// The name of each column of `x`; for a factor with several, `name=level`.
     pub column_names: Vec<String>,
     /// Whether the factors were coded for a model with an intercept.
     pub intercept: bool,
@@ -69,7 +69,7 @@ impl Dataset {
 impl Block {
     fn column_names(&self) -> Vec<String> {
         let Variable { name, levels, .. } = &self.variable;
-        if levels.is_empty() {
+        if self.indicators.len() <= 1 {
             return vec![name.clone()];
         }
         self.indicators.iter().map(|&code| format!("{name}={}", levels[code].text)).collect()
@@ -92,10 +92,14 @@ fn plan_blocks(
                 continue;
             }
             2..=MOST_LEVELS if has_baseline => {
-                let baseline = &variable.levels[indicators.remove(0)].text;
-                notes.push(format!(
-                    "{name} is a factor with {levels} levels, measured from {baseline:?}."
-                ));
+                let text = |code: usize| &variable.levels[code].text;
+                let baseline = text(indicators.remove(0));
+                notes.push(match indicators[..] {
+                    [other] => format!("{name} is 1 for {:?} and 0 for {baseline:?}.", text(other)),
+                    _ => format!(
+                        "{name} is a factor with {levels} levels, compared with {baseline:?}."
+                    ),
+                });
             }
             2..=MOST_LEVELS => {
                 has_baseline = true;

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+const PLAIN_NUMBER: &str =
+    "a plain number (no words, symbols or thousands marks) or a missing value (empty, NA or NaN)";
+
 /// A cell and where it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Located {
@@ -89,10 +92,10 @@ pub enum DataError {
     #[error("{0} is the response, so it cannot be excluded or made a factor")]
     ResponseReused(String),
     /// A word in the response.
-    #[error("the response must be numeric, but has {0}")]
+    #[error("the response must be numeric, but {0} is not {PLAIN_NUMBER}")]
     TextResponse(Located),
     /// A word among numbers, or a number with a unit or symbol.
-    #[error("{0} is not a plain number (a missing value is an empty cell, NA or NaN)")]
+    #[error("{0} is not {PLAIN_NUMBER}")]
     NotANumber(Located),
     /// A number among words.
     #[error("{0} is a number in a column of text")]

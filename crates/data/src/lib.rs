@@ -8,7 +8,7 @@
 //! let file = "Field trial\ndose;soil;yield\n0,5;clay;3\n1;sand;4\n1,5;clay;6\n2;sand;7\n";
 //! let data = Dataset::read(file.as_bytes(), &Schema::new("yield"))?;
 //! assert_eq!(data.term_names, ["dose", "soil"]);
-//! assert_eq!(data.column_names, ["dose", "soil=sand"]);
+//! assert_eq!(data.column_names, ["dose", "soil"]);
 //! assert_eq!(data.x.as_slice(), [0.5, 1.0, 1.5, 2.0, 0.0, 1.0, 0.0, 1.0]);
 //! assert_eq!(data.y, [3.0, 4.0, 6.0, 7.0]);
 //! # Ok::<(), sparsebound_data::DataError>(())

@@ -67,7 +67,7 @@ fn saved_forms_give_the_clean_result() {
     for file in texts.map(String::into_bytes).into_iter().chain(utf16) {
         let shown = String::from_utf8_lossy(&file);
         let data = read(&file).unwrap_or_else(|error| panic!("{shown:?}: {error}"));
-        assert_eq!(data.column_names, ["a", "soil=sand"], "{shown:?}");
+        assert_eq!(data.column_names, ["a", "soil"], "{shown:?}");
         assert_eq!(data.x.as_slice(), [1.5, -0.25, 4.0, 7.0, 1.0, 0.0, 1.0, 0.0], "{shown:?}");
         assert_eq!(data.y, [2.0, 3.5, 1.0, 0.0], "{shown:?}");
     }
@@ -146,7 +146,7 @@ fn only_the_columns_in_use_drop_rows_and_their_levels_go_too() {
 fn without_an_intercept_the_first_factor_keeps_every_level() {
     let file = "g,h,y\na,c,1\nb,c,2\na,d,3\nb,d,4\n";
     let data = Dataset::read(file.as_bytes(), &Schema { intercept: false, ..Schema::new("y") });
-    assert_eq!(data.unwrap().column_names, ["g=a", "g=b", "h=d"]);
+    assert_eq!(data.unwrap().column_names, ["g=a", "g=b", "h"]);
 }
 
 #[test]
