@@ -1,0 +1,3 @@
+//! Sparse estimators.
+
+pub mod subset;

@@ -1,0 +1,76 @@
+//! When a search stops, and what it returns.
+
+use std::time::Instant;
+
+/// When to stop short of a proof. The default is never.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Limits {
+    /// Stop at this time.
+    pub deadline: Option<Instant>,
+    /// Stop after this many nodes. Such a search uses one thread, so that it can be repeated.
+    pub nodes: Option<u64>,
+}
+
+/// A subset of terms with independent columns.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    /// The terms, in increasing order.
+    pub terms: Vec<usize>,
+    /// The number of their columns, the intercept not counted.
+    pub columns: usize,
+    /// The residual sum of squares, from a QR factorisation of those columns.
+    pub rss: f64,
+    /// Whether `rss` is no more than rounding in the data.
+    pub exact_fit: bool,
+}
+
+/// What is known of a solution. Reaching a limit is an outcome, not an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// Proved: no model beats it by more than [`Outcome::tolerance`].
+    Optimal,
+    /// The deadline passed; a better model may exist.
+    TimeLimit,
+    /// The nodes ran out; a better model may exist.
+    NodeLimit,
+    /// The best that a local search found, where columns outnumber rows and no proof is in reach.
+    Unproved,
+}
+
+/// The best model found, and a certificate of how good it is.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Solution {
+    /// The best model found.
+    pub model: Model,
+    /// No model with as many terms has a lower RSS (under a criterion, with as many columns too).
+    /// Holds under every `status`.
+    pub rss_lower_bound: f64,
+    /// The largest share by which a model not yet ruled out could be under the RSS that it needs
+    /// to win. Zero when the model is optimal.
+    pub gap: f64,
+    /// Whether the gap was closed.
+    pub status: Status,
+}
+
+/// The result of one search.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    /// One solution for a criterion; otherwise one for each size, in increasing order.
+    pub solutions: Vec<Solution>,
+    /// The nodes of the search tree. Unlike the solutions, this may vary with the threads.
+    pub nodes: u64,
+    /// The relative difference in RSS to which optimality holds: `max(1e-9, 4 ε K)`, where
+    /// `K = (‖y‖ + ‖x‖₁) / √RSS` and `x` is a solution's coefficients on columns of length 1.
+    pub tolerance: f64,
+}
+
+/// Least squares on given terms, in the data's own units.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fit {
+    /// Zero when the problem has none.
+    pub intercept: f64,
+    /// One for each column of the matrix; zero outside the given terms.
+    pub coefficients: Vec<f64>,
+    /// The residual sum of squares.
+    pub rss: f64,
+}

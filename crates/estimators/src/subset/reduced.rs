@@ -1,0 +1,171 @@
+//! The data reduced to what least squares needs: the truth against which models are measured.
+
+use sparsebound_core::Terms;
+
+use super::linalg::{Panel, Triangle};
+
+/// Whatever its offset, a response is never called exactly fitted above this share of its total
+/// sum of squares.
+const LARGEST_EXACT_RSS: f64 = 1e-18;
+
+/// The least relative tolerance in RSS to which optimality is claimed.
+pub(super) const LEAST_TOLERANCE: f64 = 1e-9;
+
+/// Columns and response of length 1, in at most as many rows as there are columns.
+#[derive(Clone, Debug)]
+pub(super) struct Reduced {
+    /// The columns, then the response.
+    pub(super) panel: Panel,
+    /// How far rounding may have moved each of those.
+    pub(super) noise: Vec<f64>,
+    pub(super) terms: Terms,
+    /// The terms whose own columns are independent.
+    pub(super) candidates: Vec<usize>,
+    pub(super) rank: usize,
+    /// Groups of dependent terms; none are listed when columns outnumber `dimension`.
+    pub(super) dependencies: Vec<Vec<usize>>,
+    /// The rows, less the intercept.
+    pub(super) dimension: usize,
+    /// The RSS of all the candidates together.
+    pub(super) full_rss: f64,
+    /// An RSS up to this is an exact fit. Zero when not even the full model is one.
+    pub(super) exact_rss: f64,
+}
+
+/// A subset with independent columns, and its RSS as a share of the total sum of squares.
+#[derive(Clone, Debug)]
+pub(super) struct Measured {
+    /// In increasing order.
+    pub(super) terms: Vec<usize>,
+    pub(super) columns: usize,
+    pub(super) rss: f64,
+    /// The relative error that `rss` is safely within.
+    pub(super) tolerance: f64,
+}
+
+impl Measured {
+    pub(super) fn size(&self) -> usize {
+        self.terms.len()
+    }
+
+    pub(super) fn extra_columns(&self) -> usize {
+        self.columns - self.size()
+    }
+}
+
+impl Reduced {
+    pub(super) fn new(panel: Panel, noise: Vec<f64>, terms: Terms, dimension: usize) -> Self {
+        let mut reduced = Self {
+            panel,
+            noise,
+            terms,
+            candidates: Vec::new(),
+            rank: 0,
+            dependencies: Vec::new(),
+            dimension,
+            full_rss: 1.0,
+            exact_rss: 0.0,
+        };
+        let usable = |&term: &usize| match reduced.terms.width(term) {
+            1 => reduced.noise[reduced.terms.columns(term).start] < 1.0,
+            _ => reduced.factorise(&[term]).is_ok(),
+        };
+        reduced.candidates = (0..reduced.terms.len()).filter(usable).collect();
+        reduced.fit_full_model();
+        reduced
+    }
+
+    pub(super) fn response(&self) -> usize {
+        self.terms.column_count()
+    }
+
+    /// The columns of the given terms, each with its term.
+    pub(super) fn columns_of(&self, terms: &[usize]) -> Vec<(usize, usize)> {
+        let columns = |&term| self.terms.columns(term).map(move |column| (column, term));
+        terms.iter().flat_map(columns).collect()
+    }
+
+    /// Whether the columns outnumber the rows, which leaves the search with no useful bound.
+    pub(super) fn is_wide(&self) -> bool {
+        self.candidates.iter().map(|&term| self.terms.width(term)).sum::<usize>() > self.dimension
+    }
+
+    /// No more terms than this can be independent.
+    pub(super) fn largest_size(&self) -> usize {
+        let mut widths: Vec<_> = self.candidates.iter().map(|&t| self.terms.width(t)).collect();
+        widths.sort_unstable();
+        let mut columns = 0;
+        let fits = |&width: &usize| {
+            columns += width;
+            columns <= self.rank
+        };
+        widths.into_iter().take_while(fits).count()
+    }
+
+    fn triangle(&self, columns: &[(usize, usize)]) -> Triangle {
+        Triangle::new(self.panel.gather(columns.iter().map(|c| c.0).chain([self.response()])))
+    }
+
+    /// # Errors
+    /// Those of the terms that are dependent.
+    pub(super) fn factorise(&self, terms: &[usize]) -> Result<Triangle, Vec<usize>> {
+        let columns = self.columns_of(terms);
+        let mut triangle = self.triangle(&columns);
+        for (position, &(column, _)) in columns.iter().enumerate() {
+            let pushed = triangle.push(position, self.noise[column]);
+            pushed.map_err(|relation| terms_in(&relation, &columns))?;
+        }
+        Ok(triangle)
+    }
+
+    /// Fits the terms, given in increasing order, so that a subset always gets the same bits.
+    pub(super) fn measure(&self, terms: Vec<usize>) -> Option<Measured> {
+        let triangle = self.factorise(&terms).ok().filter(|t| t.rank() <= self.rank)?;
+        let rss = triangle.rss();
+        let tolerance = match rss <= self.exact_rss {
+            true => LEAST_TOLERANCE,
+            false => LEAST_TOLERANCE.max(2.0 * triangle.residual_error() / rss.sqrt()),
+        };
+        Some(Measured { terms, columns: triangle.rank(), rss, tolerance })
+    }
+
+    fn fit_full_model(&mut self) {
+        let columns = self.columns_of(&self.candidates);
+        // Of very many columns, the first few nearly always span everything.
+        let first_few = &columns[..columns.len().min(self.dimension + 16)];
+        let (mut triangle, mut dependencies) = self.span(first_few);
+        if triangle.rank() < self.dimension && first_few.len() < columns.len() {
+            (triangle, dependencies) = self.span(&columns);
+        }
+        if !self.is_wide() {
+            self.dependencies = dependencies;
+        }
+        self.rank = triangle.rank();
+        self.full_rss = triangle.rss();
+        let rounding = (self.noise[self.response()] + triangle.noise_in_fit()).powi(2);
+        if self.full_rss <= rounding.min(LARGEST_EXACT_RSS) {
+            self.exact_rss = rounding.min(LARGEST_EXACT_RSS);
+        }
+    }
+
+    fn span(&self, columns: &[(usize, usize)]) -> (Triangle, Vec<Vec<usize>>) {
+        let mut triangle = self.triangle(columns);
+        let mut dependencies = Vec::new();
+        for (position, &(column, _)) in columns.iter().enumerate() {
+            if triangle.rank() == self.dimension {
+                break;
+            }
+            if let Err(relation) = triangle.push(position, self.noise[column]) {
+                dependencies.push(terms_in(&relation, columns));
+            }
+        }
+        dependencies.dedup();
+        (triangle, dependencies)
+    }
+}
+
+fn terms_in(relation: &[(usize, f64)], columns: &[(usize, usize)]) -> Vec<usize> {
+    let mut terms: Vec<_> = relation.iter().map(|&(position, _)| columns[position].1).collect();
+    terms.dedup();
+    terms
+}

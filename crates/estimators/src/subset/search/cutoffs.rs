@@ -1,0 +1,85 @@
+//! The RSS that a model of each size must get under to matter. Every task is one such vector.
+
+use std::ops::Index;
+
+use super::incumbents::{Incumbents, Leader};
+use crate::subset::criterion::Misfit;
+
+/// Above any RSS, which is a share of the total sum of squares.
+const ANY_MODEL: f64 = 2.0;
+/// Below any RSS.
+const NO_MODEL: f64 = -1.0;
+
+/// One thread's copy. It may lag behind the incumbents, which only keeps more nodes alive.
+pub(super) struct Cutoffs<'a> {
+    incumbents: &'a Incumbents<'a>,
+    version: Option<u64>,
+    leaders: Vec<Option<Leader>>,
+    extra_columns: usize,
+    /// With the tolerance added, so that ties stay alive.
+    by_size: Vec<f64>,
+}
+
+impl<'a> Cutoffs<'a> {
+    pub(super) fn new(incumbents: &'a Incumbents<'a>) -> Self {
+        let by_size = vec![NO_MODEL; incumbents.goal.sizes.end() + 1];
+        Self { incumbents, version: None, leaders: Vec::new(), extra_columns: 0, by_size }
+    }
+
+    /// Updates the cutoffs, for models with this many more columns than terms.
+    pub(super) fn refresh(&mut self, extra_columns: usize) {
+        let incumbents = self.incumbents;
+        let extra_columns = if incumbents.goal.scoring.is_some() { extra_columns } else { 0 };
+        let version = Some(incumbents.version());
+        if version != self.version {
+            self.leaders = incumbents.leaders();
+        } else if extra_columns == self.extra_columns {
+            return;
+        }
+        (self.version, self.extra_columns) = (version, extra_columns);
+        for size in incumbents.goal.sizes.clone() {
+            self.by_size[size] = match self.leaders[incumbents.contest_of(size)] {
+                None => ANY_MODEL,
+                Some(leader) => match incumbents.rss_to_equal(leader, size, extra_columns) {
+                    (rss, _) if rss <= incumbents.saturated_rss() => NO_MODEL,
+                    (rss, tolerance) => rss + tolerance,
+                },
+            };
+        }
+    }
+
+    /// The cutoffs of sizes `low..=high` fall by at least this for each further column of a block,
+    /// up to `available` columns or until they reach `floor`.
+    pub(super) fn fall_per_column(
+        &self,
+        low: usize,
+        high: usize,
+        available: usize,
+        floor: f64,
+    ) -> f64 {
+        let Some(scoring) = &self.incumbents.goal.scoring else { return 0.0 };
+        let least = self.by_size[low..=high].iter().copied().fold(f64::INFINITY, f64::min);
+        let charge = scoring.per_extra_column;
+        if !(least > floor && charge > 0.0 && available > 0) {
+            return 0.0;
+        }
+        // A cutoff is convex in the number of columns, so it lies under its chord.
+        let span = match scoring.misfit {
+            Misfit::Logarithm { rows } => {
+                (rows * (least / floor).ln() / charge).min(available as f64)
+            }
+            Misfit::Ratio { .. } => 1.0,
+        }
+        .max(1.0);
+        // The shortfall covers the tolerance, which shrinks more slowly than the cutoff.
+        0.999 * (least - scoring.misfit.raise(least, -charge * span)) / span
+    }
+}
+
+impl Index<usize> for Cutoffs<'_> {
+    type Output = f64;
+
+    fn index(&self, size: usize) -> &f64 {
+        &self.by_size[size]
+    }
+}

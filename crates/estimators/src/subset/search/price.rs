@@ -1,0 +1,79 @@
+//! What the relaxation charges: the slope of the line that it sets under the models' RSS.
+
+use super::cutoffs::Cutoffs;
+use super::node::Node;
+
+/// Far below any RSS that is not an exact fit, and far from underflow.
+const LEAST_PRICE: f64 = 1e-40;
+
+impl Node {
+    /// The slope between the cutoffs at the two ends of the range, if there are two.
+    fn chord(&self, cutoffs: &Cutoffs) -> Option<f64> {
+        let steps = (self.high - self.low) as f64;
+        (steps > 0.0).then(|| (cutoffs[self.low] - cutoffs[self.high]) / steps)
+    }
+
+    /// Whether the cutoffs sag too far under their chord for one line to serve them all.
+    pub(super) fn needs_two_prices(&self, cutoffs: &Cutoffs) -> bool {
+        self.chord(cutoffs).is_some_and(|slope| {
+            let line = |size: usize| cutoffs[self.low] - slope * (size - self.low) as f64;
+            (self.low + 1..self.high).any(|size| line(size) - cutoffs[size] > 0.07 * slope.abs())
+        })
+    }
+
+    /// Moves the price to the chord, unless the relaxation would then take a number of terms
+    /// outside the range. Returns whether it has hardly changed.
+    pub(super) fn choose_price(&mut self, cutoffs: &Cutoffs, fall_per_column: f64) -> bool {
+        let old = self.price;
+        let per_term =
+            old + fall_per_column * self.free_extra_columns() as f64 / self.free_terms as f64;
+        let taken = self.relaxation.as_ref().map_or(0.0, |r| r.spending()) / per_term;
+        // The price at which the relaxation would about fill a model of this size.
+        let filling = |size: usize| {
+            old * ((taken + 0.5) / ((size - self.forced.len()) as f64 + 0.5)).powf(0.5)
+        };
+        let step = 1.4;
+        let price = match self.chord(cutoffs).filter(|&slope| slope > 0.0) {
+            chord if !(taken > 0.0) => chord.unwrap_or(old),
+            Some(slope) => {
+                slope.max(filling(self.high).min(old * step)).min(filling(self.low).max(old / step))
+            }
+            None => filling(self.high).min(old * step).max(old / step),
+        };
+        self.price = price.clamp(LEAST_PRICE, 1.0);
+        (self.price - old).abs() <= 0.05 * old
+    }
+
+    /// Hands the price to the columns, and returns the height of the line at the forced size.
+    ///
+    /// A block may gain the price, and `fall_per_column` for each column after its first, since a
+    /// model that holds it has a cutoff that much lower. Its columns share that sum.
+    pub(super) fn price_columns(&mut self, fall_per_column: f64) -> f64 {
+        let has_blocks = self.free_extra_columns() > 0;
+        let Some(relaxation) = &mut self.relaxation else { return f64::NEG_INFINITY };
+        relaxation.set_all_prices(self.price);
+        if has_blocks {
+            let mut order: Vec<usize> = (0..self.free.len()).collect();
+            order.sort_unstable_by_key(|&j| self.free[j].term);
+            let blocks = order.chunk_by(|&i, &j| self.free[i].term == self.free[j].term);
+            for block in blocks.filter(|block| block.len() > 1) {
+                let budget = self.price + fall_per_column * (block.len() - 1) as f64;
+                let total: f64 = block.iter().map(|&j| self.free[j].share).sum();
+                block
+                    .iter()
+                    .for_each(|&j| relaxation.set_price(j, budget * self.free[j].share / total));
+            }
+        }
+        relaxation.bound()
+    }
+
+    /// Shifts each block's budget towards those of its columns that the relaxation uses most.
+    pub(super) fn adjust_shares(&mut self) {
+        let Some(relaxation) = &self.relaxation else { return };
+        for (j, column) in self.free.iter_mut().enumerate() {
+            if let Some(usage) = relaxation.usage(j).filter(|usage| usage.is_finite()) {
+                column.share = relaxation.gain(j) * (usage + 0.05).powf(0.5);
+            }
+        }
+    }
+}

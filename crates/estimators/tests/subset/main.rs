@@ -1,0 +1,8 @@
+//! The exact search against answers found another way.
+#![allow(clippy::unwrap_used)]
+
+mod deep;
+mod designs;
+mod double_double;
+mod enumeration;
+mod oracle;
