@@ -7,7 +7,6 @@ use std::path::Path;
 use anyhow::Context;
 
 /// The file at `path`, or standard input for `-`.
-#[allow(dead_code)]
 pub(crate) fn open(path: &Path) -> anyhow::Result<Box<dyn Read>> {
     if path == "-" {
         return Ok(Box::new(io::stdin().lock()));

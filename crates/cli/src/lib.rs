@@ -8,6 +8,7 @@
 mod generate;
 mod input;
 mod output;
+mod select;
 
 use std::ffi::OsString;
 
@@ -30,6 +31,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find the best subset of the columns of a table, and prove it
+    Select(select::Args),
     /// Write a data set drawn from the means model or the regression model
     Generate(generate::Args),
 }
@@ -54,6 +57,7 @@ fn execute(cli: Cli) -> anyhow::Result<()> {
     // A pool of our own, since the global one hangs in a process that has forked.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
     pool.build()?.install(|| match cli.command {
+        Command::Select(args) => select::run(args),
         Command::Generate(args) => generate::run(args),
     })
 }

@@ -25,7 +25,6 @@ pub(crate) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> any
 }
 
 /// Prints `result`, a struct, as JSON with the time that it took added as `seconds`.
-#[allow(dead_code)]
 pub(crate) fn print_json(
     result: &impl Serialize,
     read: Duration,

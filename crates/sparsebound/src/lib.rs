@@ -4,6 +4,7 @@
 //! ```
 //! use sparsebound::data::{Dataset, Schema};
 //! use sparsebound::generate::{Coefficients, Recipe, Regression, generate};
+//! use sparsebound::select::{Options, Status, select};
 //!
 //! let recipe = Recipe {
 //!     regression: Some(Regression::new(200)),
@@ -13,11 +14,14 @@
 //! generate(&recipe)?.write_data(&mut file)?;
 //!
 //! let data = Dataset::read(file.as_slice(), &Schema::new("y"))?;
-//! assert_eq!(data.term_names, ["x1", "x2", "x3", "x4"]);
+//! let selection = select(&data, &Options::default())?;
+//! assert_eq!(selection.selected.terms, ["x2", "x4"]);
+//! assert_eq!(selection.status, Status::Optimal);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 pub mod generate;
+pub mod select;
 
 pub use sparsebound_core::{InvalidParameter, NoiseLevel, PenaltyWeight, parse_count};
 pub use sparsebound_data as data;

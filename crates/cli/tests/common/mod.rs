@@ -6,6 +6,8 @@
 use std::io::{Seek, Write};
 use std::process::{Command, Output};
 
+use serde_json::Value;
+
 /// The command with `args`, which are split at spaces.
 pub(crate) fn command(args: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sparsebound"));
@@ -37,4 +39,28 @@ pub(crate) fn assert_refused(args: &str, input: &str, causes: &[&str]) {
     for cause in causes {
         assert!(message.contains(cause), "{args}: {message:?} does not name {cause:?}");
     }
+}
+
+/// The text of one of the files in `cases`.
+pub(crate) fn case(name: &str) -> String {
+    let path = format!("{}/tests/cases/{name}.csv", env!("CARGO_MANIFEST_DIR"));
+    std::fs::read_to_string(path).expect("the case exists")
+}
+
+/// The JSON result of selecting for `y` in `input`.
+#[track_caller]
+pub(crate) fn select(options: &str, input: &str) -> Value {
+    let json = stdout(&format!("select - --response y --json {options}"), input);
+    serde_json::from_str(&json).expect("strict JSON")
+}
+
+#[track_caller]
+pub(crate) fn number(value: &Value) -> f64 {
+    value.as_f64().expect("a number")
+}
+
+#[track_caller]
+pub(crate) fn assert_noted(result: &Value, words: &str) {
+    let notes = result["notes"].to_string();
+    assert!(notes.contains(words), "{notes} do not say {words:?}");
 }
