@@ -76,6 +76,8 @@ impl Destination {
             }
             builder.permissions(existing.permissions());
             path.canonicalize()?
+        } else if path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(io::ErrorKind::IsADirectory.into());
         } else {
             #[cfg(unix)]
             builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));

@@ -50,6 +50,7 @@ fn files_are_written_whole_or_left_alone() {
     assert_eq!(status("generate --n 5 --p 4 --s 7 --out d"), Some(2));
     assert_eq!(status("generate --p 4 --s 1 --out d --truth absent/t"), Some(2));
     assert_eq!(status("generate --p 4 --s 1 --out d --truth ./d"), Some(2));
+    assert_eq!(status("generate --p 4 --s 1 --out absent/"), Some(2));
     assert_eq!(contents("d"), stdout("generate --n 5 --p 4 --s 1 --snr 9", ""));
     assert_eq!(contents("t"), "term,coefficient\nx1,3.0\n");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);

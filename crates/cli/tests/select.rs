@@ -67,6 +67,13 @@ fn a_binding_cap_is_reported() {
 }
 
 #[test]
+fn a_factor_that_uses_up_the_rows_is_reported() {
+    let rows: String =
+        (0..12).map(|row| format!("{},{}.{row}\n", row % 9, 100 * (row % 9))).collect();
+    assert_noted(&select("--factor g", &format!("g,y\n{rows}")), "8 columns for 12 rows");
+}
+
+#[test]
 fn defaults_change_just_past_half_as_many_terms_as_rows() {
     let result = |p: usize| select("", &stdout(&format!("generate --n 24 --p {p} --s 1"), ""));
     let (narrow, wide) = (result(12), result(13));
@@ -142,6 +149,7 @@ fn bad_options_name_their_cause() {
         ("--size 1e18", "rank"),
         ("--size -1", "whole number"),
         ("--sigma 0", "sigma"),
+        ("--criterion cp --sigma 1e-300", "sigma must be large enough"),
         ("--gamma nan", "gamma"),
         ("--ebic-gamma -1", "gamma"),
         ("--time-limit nan", "time limit"),

@@ -94,7 +94,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let read = start.elapsed();
     let selection = select(&data, &options).map_err(|error| match error {
         SelectError::SigmaNeeded(_) => anyhow!("{error}; give it with --sigma"),
-        SelectError::NoCandidates => anyhow!("{error}. {}", data.notes.join(" ")),
+        SelectError::NoCandidates if !data.notes.is_empty() => {
+            anyhow!("{error}. {}", data.notes.join(" "))
+        }
         _ => error.into(),
     })?;
     if args.json {

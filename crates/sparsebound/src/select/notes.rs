@@ -47,8 +47,15 @@ pub(super) fn about_result(
             "The cap on the size, {size}, decided: a larger model may score better."
         ));
     }
-    if by_criterion && plan.criterion == Criterion::Bic && !found.selected.model.exact_fit {
-        let (n, p) = (data.y.len(), plan.candidates);
+    let (n, p, model) = (data.y.len(), plan.candidates, &found.selected.model);
+    if by_criterion && 2 * model.columns > n && !model.exact_fit {
+        notes.push(format!(
+            "The model has {} columns for {n} rows. With so many, every criterion favours fitting \
+             noise: consider a lower maximum size, or fewer levels.",
+            model.columns,
+        ));
+    }
+    if by_criterion && plan.criterion == Criterion::Bic && p > 0 && !model.exact_fit {
         let picks = significant(2.0 * p as f64 * normal::sf((n as f64).ln().sqrt()), 2);
         notes.push(format!(
             "At n = {n} and p = {p}, BIC takes about {picks} terms from pure noise, on average."

@@ -72,7 +72,7 @@ impl Shape {
     }
 
     fn why_wide(&self) -> String {
-        format!("The {} candidate terms are over half the {} rows", self.terms, self.rows)
+        format!("There are over half as many terms as rows (p = {}, n = {})", self.terms, self.rows)
     }
 }
 
@@ -99,7 +99,7 @@ impl Plan {
         let max_size = max_size(problem, &shape, options, notes)?;
         notes.extend(unused_options(criterion, options));
         let mut sigma = || match options.sigma {
-            Some(sigma) => Ok(sigma),
+            Some(sigma) => scorable(problem, sigma).map_err(SelectError::from),
             None => estimate_sigma(problem, &shape, criterion, clock, notes),
         };
         let objective = match criterion {
@@ -133,6 +133,12 @@ fn ebic_gamma(options: &Options) -> Result<f64, InvalidParameter> {
     valid.then_some(value).ok_or(InvalidParameter { name: "EBIC's gamma", requirement, value })
 }
 
+fn scorable(problem: &Problem, sigma: NoiseLevel) -> Result<NoiseLevel, InvalidParameter> {
+    let (value, requirement) = (sigma.get(), "large enough for RSS / sigma^2 to be finite");
+    let valid = (problem.total_sum_of_squares() / value / value).is_finite();
+    valid.then_some(sigma).ok_or(InvalidParameter { name: "sigma", requirement, value })
+}
+
 fn max_size(
     problem: &Problem,
     shape: &Shape,
@@ -152,7 +158,7 @@ fn max_size(
         (_, Some(asked)) => Ok(asked),
         (_, None) if shape.cap() < largest => {
             let (why, cap) = (shape.why_wide(), shape.cap());
-            notes.push(format!("{why}, so sizes are capped at n / ln p = {cap}: more fit noise."));
+            notes.push(format!("{why}, so sizes are capped at n / ln p = {cap}."));
             Ok(cap)
         }
         (_, None) => Ok(largest),
