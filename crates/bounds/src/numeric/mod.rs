@@ -1,0 +1,7 @@
+//! One-dimensional integration and maximisation.
+
+mod maximum;
+mod quadrature;
+
+pub(crate) use maximum::{maximise, maximise_from_grid};
+pub(crate) use quadrature::Integral;
