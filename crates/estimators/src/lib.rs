@@ -1,3 +1,4 @@
 //! Sparse estimators.
 
+pub mod means;
 pub mod subset;

@@ -1,0 +1,38 @@
+//! What the rules that treat each value alone do to a magnitude above their threshold.
+
+use sparsebound_core::InvalidParameter;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Shrinkage {
+    None,
+    Soft,
+    Scad(f64),
+    Mcp(f64),
+}
+
+impl Shrinkage {
+    pub(super) fn scad(concavity: f64) -> Result<Self, InvalidParameter> {
+        let (name, requirement) = ("the concavity of SCAD", "finite and above 2");
+        (concavity.is_finite() && concavity > 2.0)
+            .then_some(Self::Scad(concavity))
+            .ok_or(InvalidParameter { name, requirement, value: concavity })
+    }
+
+    pub(super) fn mcp(concavity: f64) -> Result<Self, InvalidParameter> {
+        let (name, requirement) = ("the concavity of MCP", "finite and above 1");
+        (concavity.is_finite() && concavity > 1.0)
+            .then_some(Self::Mcp(concavity))
+            .ok_or(InvalidParameter { name, requirement, value: concavity })
+    }
+
+    /// The fitted magnitude, for `magnitude > threshold`.
+    pub(super) fn apply(self, magnitude: f64, threshold: f64) -> f64 {
+        let excess = magnitude - threshold;
+        match self {
+            Self::None => magnitude,
+            Self::Soft => excess,
+            Self::Scad(c) => (excess + (excess - threshold).max(0.0) / (c - 2.0)).min(magnitude),
+            Self::Mcp(c) => (excess + excess / (c - 1.0)).min(magnitude),
+        }
+    }
+}
