@@ -1,0 +1,158 @@
+//! Studies in the means model.
+
+use sparsebound_core::{LossPower, normal};
+use sparsebound_estimators::means::{PreparedRule, Rule};
+use sparsebound_models::{MAX_ENTRIES, MeansModel, MeansSample, Screen, Stream, TailSample};
+
+use crate::score::{Scorer, check_resolution};
+use crate::{Estimator, Score, Study, StudyError};
+
+/// The most that sampling from the tail may change a replicate's law by.
+const NEGLIGIBLE: f64 = 1e-12;
+
+/// A value from the tail costs about as much as this many plain ones.
+const TAIL_COST: f64 = 16.0;
+
+/// How a [`MeansStudy`] draws a replicate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sampling {
+    /// The signals, and only the nulls that some rule could pick: see [`TailSample`].
+    Tail,
+    /// All `p` values.
+    Everything,
+}
+
+/// Estimators compared in the means model.
+///
+/// It samples from the tail unless that could change the answer with chance 1e-12 or more, would
+/// be slower, or an estimator is not a [`Rule`]. What is drawn from the tail depends on all the
+/// rules, so adding one changes the others' figures, though not their law.
+pub struct MeansStudy {
+    model: MeansModel,
+    scorer: Scorer,
+    entrants: Vec<Entrant>,
+    sampling: Sampling,
+}
+
+enum Entrant {
+    Rule(PreparedRule),
+    Other(Box<dyn Estimator<MeansSample>>),
+}
+
+impl MeansStudy {
+    /// A study of `model` in the loss `Σ |β̂ⱼ − βⱼ|^q`, with no estimators yet.
+    ///
+    /// # Errors
+    /// If the signal is over 1e10 `σ`, or `σ^q` is outside 1e-140 to 1e140.
+    pub fn new(model: MeansModel, q: LossPower) -> Result<Self, StudyError> {
+        check_resolution(model.signal().largest_size(), model.noise())?;
+        let scorer = Scorer::new(q, model.noise())?;
+        Ok(Self { model, scorer, entrants: Vec::new(), sampling: Sampling::Tail })
+    }
+
+    /// Adds a rule, which is told the model's `σ`.
+    ///
+    /// # Errors
+    /// If the rule's parameters do not suit the model's `p`.
+    pub fn with_rule(mut self, rule: &Rule) -> Result<Self, StudyError> {
+        let signal = self.model.signal();
+        let rule = rule.prepare(signal.dimension(), self.model.noise())?;
+        let inexact = rule.chance_beyond_screen(signal.most_signals()) >= NEGLIGIBLE;
+        self.entrants.push(Entrant::Rule(rule));
+        if inexact || self.tail_is_slower() {
+            self.sampling = Sampling::Everything;
+        }
+        Ok(self)
+    }
+
+    /// Adds an estimator that is given all `p` values.
+    #[must_use]
+    pub fn with_estimator(mut self, estimator: impl Estimator<MeansSample> + 'static) -> Self {
+        self.entrants.push(Entrant::Other(Box::new(estimator)));
+        self.drawing_everything()
+    }
+
+    /// Draws all `p` values even where the tail would do, so as to test the one against the other.
+    #[must_use]
+    pub fn drawing_everything(self) -> Self {
+        Self { sampling: Sampling::Everything, ..self }
+    }
+
+    /// How replicates will be drawn.
+    pub fn sampling(&self) -> Sampling {
+        self.sampling
+    }
+
+    fn rules(&self) -> impl Iterator<Item = &PreparedRule> {
+        self.entrants.iter().filter_map(|entrant| match entrant {
+            Entrant::Rule(rule) => Some(rule),
+            Entrant::Other(_) => None,
+        })
+    }
+
+    /// One screen that reaches as far as each rule's own.
+    fn screen(&self) -> Screen<impl Fn(u64) -> f64> {
+        Screen {
+            start: self.rules().map(PreparedRule::screen_start).max().unwrap_or(0),
+            threshold: |rank| self.rules().map(|r| r.threshold(rank)).fold(f64::INFINITY, f64::min),
+            at_least: self.rules().map(PreparedRule::always_kept).max().unwrap_or(0),
+        }
+    }
+
+    /// Runs the screen on expected counts, as if every signal survived it.
+    fn tail_is_slower(&self) -> bool {
+        let (signal, screen) = (self.model.signal(), self.screen());
+        let (p, s) = (signal.dimension(), signal.most_signals());
+        if p > MAX_ENTRIES {
+            return false;
+        }
+        let nulls_from = |rank| {
+            2.0 * (p - s) as f64 * normal::sf((screen.threshold)(rank) / self.model.noise().get())
+        };
+        let rank = (0..200).fold(screen.start, |rank, _| rank.min(s + nulls_from(rank) as u64));
+        TAIL_COST * nulls_from(rank).max(screen.at_least as f64) > p as f64
+    }
+
+    fn score_everything(
+        &self,
+        rng: &mut Stream,
+        beta: &mut Vec<f64>,
+    ) -> Result<Vec<Score>, StudyError> {
+        let sample = self.model.draw(rng)?;
+        let score = |entrant: &Entrant| match entrant {
+            Entrant::Rule(rule) => {
+                let estimate = rule.estimate(&sample.y)?;
+                self.scorer.sparse(estimate.support.into_iter().zip(estimate.values), &sample.truth)
+            }
+            Entrant::Other(estimator) => {
+                beta.resize(sample.y.len(), 0.0);
+                self.scorer.estimator(&**estimator, &sample, &sample.truth, beta)
+            }
+        };
+        self.entrants.iter().map(score).collect()
+    }
+}
+
+impl Study for MeansStudy {
+    type Scratch = (TailSample, Vec<f64>);
+
+    fn estimator_count(&self) -> usize {
+        self.entrants.len()
+    }
+
+    fn score(
+        &self,
+        rng: &mut Stream,
+        (tail, fitted): &mut Self::Scratch,
+    ) -> Result<Vec<Score>, StudyError> {
+        if self.sampling == Sampling::Everything {
+            return self.score_everything(rng, fitted);
+        }
+        tail.draw(&self.model, &self.screen(), rng)?;
+        let score = |rule: &PreparedRule| {
+            rule.fit(tail.magnitudes(), fitted);
+            self.scorer.tail(fitted, tail)
+        };
+        self.rules().map(score).collect()
+    }
+}

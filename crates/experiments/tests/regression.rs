@@ -1,0 +1,40 @@
+//! The engine in regression.
+
+use sparsebound_experiments::*;
+
+type Attempt<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+fn study(design: Design, a: f64, searches: &[BestSubset]) -> Attempt<RegressionStudy> {
+    let sparsity = Sparsity::new(design.columns() as u64, 3)?;
+    let signal = Signal::constant(sparsity, SignalStrength::new(a)?)?.placed(Placement::Random);
+    let model = RegressionModel::new(design, signal.with_random_signs(), NoiseLevel::new(2.0)?)?;
+    let empty = RegressionStudy::new(model, LossPower::SQUARED)?;
+    Ok(searches.iter().copied().fold(empty, RegressionStudy::with_estimator))
+}
+
+#[test]
+fn strong_signals_cost_what_least_squares_does() -> Attempt {
+    let search = BestSubset { criterion: Criterion::Aic, max_size: 3, node_limit: None };
+    let summary = &study(Design::independent(30, 10)?, 50.0, &[search])?.run(1, 4000)?[0];
+    assert_eq!((summary.exact_recovery.mean(), summary.unproved, summary.failed), (1.0, 0, 0));
+    // The mean of an inverse Wishart matrix gives σ² s / (n − s − 1).
+    assert!((summary.risk.mean() - 4.0 * 3.0 / 26.0).abs() < 4.5 * summary.risk.se());
+    Ok(())
+}
+
+#[test]
+fn unproved_searches_are_counted_and_threads_change_no_bit() -> Attempt {
+    let proved = BestSubset { criterion: Criterion::Aic, max_size: 40, node_limit: None };
+    let limited = [1, 300].map(|nodes| BestSubset { node_limit: Some(nodes), ..proved });
+    let study = study(Design::ar1(60, 40, 0.9)?, 1.0, &[proved, limited[0], limited[1]])?;
+    let on = |threads| -> Attempt<_> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+        Ok(pool.install(|| study.run(2, 20))?)
+    };
+    let results = on(1)?;
+    assert_eq!(results, on(5)?);
+    assert_eq!(results[0].unproved, 0);
+    assert!(results[1].unproved > 0);
+    assert_eq!((results[1].risk.count(), results[1].failed), (20, 0));
+    Ok(())
+}

@@ -1,0 +1,27 @@
+//! Development tasks, run as `cargo xtask TASK`.
+
+mod verify_bounds;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// A task's exit status, or why it could not be run.
+type TaskResult = Result<ExitCode, Box<dyn std::error::Error>>;
+
+/// Development tasks for sparsebound.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    VerifyBounds(verify_bounds::Options),
+}
+
+fn main() -> ExitCode {
+    let result = match Task::parse() {
+        Task::VerifyBounds(options) => verify_bounds::run(&options),
+    };
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::from(2)
+    })
+}

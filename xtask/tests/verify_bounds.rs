@@ -1,0 +1,39 @@
+//! `verify-bounds` as scripts see it.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+type Attempt<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// The exit status and standard output.
+fn verify(options: &str) -> Attempt<(Option<i32>, String)> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_xtask"));
+    let output = command.arg("verify-bounds").args(options.split(' ')).output()?;
+    Ok((output.status.code(), String::from_utf8(output.stdout)?))
+}
+
+fn last_check(options: &str) -> Attempt<Value> {
+    let mut report: Value = serde_json::from_str(&verify(&format!("--json {options}"))?.1)?;
+    Ok(report["checks"].as_array_mut().and_then(Vec::pop).ok_or("no checks")?)
+}
+
+#[test]
+fn only_the_seed_changes_a_checks_figures() -> Attempt {
+    let alone = last_check("--only song-cheng-thm-2.1 --threads 1")?;
+    assert_eq!(alone["id"], "song-cheng-thm-2.1");
+    assert!(alone["passed"] == true && alone["control_rejected"] == true);
+    assert_eq!(alone, last_check("--only ndaoud-thm-3,song-cheng-thm-2.1 --threads 3")?);
+    assert_ne!(alone, last_check("--only song-cheng-thm-2.1 --seed 2")?);
+    Ok(())
+}
+
+#[test]
+fn the_exit_status_tells_a_pass_from_a_failure_and_from_bad_options() -> Attempt {
+    let (status, text) = verify("--only ndaoud-thm-3")?;
+    assert!(status == Some(0) && text.contains("1 of 1 checks passed"), "{text}");
+    let (status, text) = verify("--only ndaoud-thm-3 --break bound")?;
+    assert!(status == Some(1) && text.contains("Failed: ndaoud-thm-3"), "{text}");
+    assert_eq!(verify("--only no-such-check")?, (Some(2), String::new()));
+    Ok(())
+}
