@@ -134,6 +134,7 @@ fn sorted_levels(variable: &Variable) -> Vec<usize> {
 
 /// Each variable is freed once it is copied, so the numbers are never all held twice.
 fn fill_matrix(blocks: Vec<Block>, rows: usize, columns: usize) -> Result<DMatrix<f64>, DataError> {
+    crate::check_matrix(rows, columns)?;
     let mut entries = Vec::new();
     entries
         .try_reserve_exact(rows.saturating_mul(columns))

@@ -44,6 +44,9 @@ pub enum DataError {
     /// The input could not be read.
     #[error(transparent)]
     Io(#[from] std::io::Error),
+    /// A table or matrix too large for the memory that is left.
+    #[error(transparent)]
+    OverLimit(#[from] crate::OverLimit),
     /// A binary format.
     #[error("this is {0}, which is not supported; save the table as CSV")]
     UnsupportedFormat(&'static str),

@@ -21,11 +21,13 @@ mod decimal;
 mod error;
 mod layout;
 mod levels;
+mod memory;
 mod records;
 mod schema;
 mod table;
 
 pub use dataset::Dataset;
 pub use error::{DataError, Located};
+pub use memory::{OverLimit, check_matrix};
 pub use schema::Schema;
 pub use sparsebound_core::Terms;
