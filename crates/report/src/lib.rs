@@ -1,6 +1,7 @@
-//! Tables of results, drawn as text for a terminal or as CSV.
+//! Results for people: a [`Table`] as text or CSV, a [`Plot`] as SVG, and a [`Page`] of both as HTML.
 //!
-//! Text that came from a user's file stays text: it cannot drive a terminal or run as a formula.
+//! Text that came from a user's file stays text: it cannot drive a terminal, run as a formula or
+//! become markup.
 //! ```
 //! use sparsebound_report::{Cell, Table};
 //!
@@ -17,10 +18,14 @@
 
 mod cell;
 mod delimited;
+mod page;
+mod plot;
 mod table;
 mod text;
 
 pub use cell::Cell;
 pub use delimited::CsvWriter;
+pub use page::Page;
+pub use plot::{Axis, Plot, Series};
 pub use table::Table;
 pub use text::{printable, significant};

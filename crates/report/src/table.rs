@@ -1,9 +1,10 @@
-//! A table, and its drawing as aligned text.
+//! A table, and its drawing as aligned text or HTML.
 
 use std::{fmt, io};
 
 use unicode_width::UnicodeWidthStr;
 
+use crate::text::escaped;
 use crate::{Cell, CsvWriter, printable, significant};
 
 /// Named columns and rows of cells. `Display` draws it as aligned text.
@@ -48,17 +49,44 @@ impl Table {
         writer.finish()
     }
 
-    /// The lines of one column, the header first, padded to the same width.
-    fn padded_column(&self, column: usize) -> Vec<String> {
-        let cells = || self.rows.iter().map(|row| &row[column]);
-        let numeric = cells().any(|cell| matches!(cell, Cell::Count(_) | Cell::Number(_)));
-        let mut lines = vec![printable(&self.header[column])];
-        lines.extend(cells().map(|cell| match cell {
+    /// The table as an HTML element, with numeric columns in the class `number`.
+    pub(crate) fn to_html(&self) -> String {
+        let classes: Vec<&str> = (0..self.header.len())
+            .map(|column| if self.is_numeric(column) { r#" class="number""# } else { "" })
+            .collect();
+        let mut html = String::from("<table>\n<thead><tr>");
+        for (name, class) in self.header.iter().zip(&classes) {
+            html += &format!("<th{class}>{}</th>", escaped(name));
+        }
+        html += "</tr></thead>\n<tbody>\n";
+        for row in &self.rows {
+            html += "<tr>";
+            for (cell, class) in row.iter().zip(&classes) {
+                html += &format!("<td{class}>{}</td>", escaped(&self.shown(cell)));
+            }
+            html += "</tr>\n";
+        }
+        html + "</tbody>\n</table>"
+    }
+
+    fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| matches!(row[column], Cell::Count(_) | Cell::Number(_)))
+    }
+
+    fn shown(&self, cell: &Cell) -> String {
+        match cell {
             Cell::Empty => String::new(),
             Cell::Text(text) => printable(text),
             Cell::Count(count) => count.to_string(),
             Cell::Number(value) => significant(*value, self.digits),
-        }));
+        }
+    }
+
+    /// The lines of one column, the header first, padded to the same width.
+    fn padded_column(&self, column: usize) -> Vec<String> {
+        let numeric = self.is_numeric(column);
+        let mut lines = vec![printable(&self.header[column])];
+        lines.extend(self.rows.iter().map(|row| self.shown(&row[column])));
         let width = lines.iter().map(|line| line.width()).max().unwrap_or(0);
         for line in &mut lines {
             let padding = " ".repeat(width - line.width());

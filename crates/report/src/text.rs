@@ -48,6 +48,17 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// `text` made [`printable`], as the content of an XML or HTML element.
+pub(crate) fn escaped(text: &str) -> String {
+    printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        // Besides the controls, these are the only characters that XML forbids.
+        .replace('\u{fffe}', r"\u{fffe}")
+        .replace('\u{ffff}', r"\u{ffff}")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
