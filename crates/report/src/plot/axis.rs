@@ -1,5 +1,7 @@
 //! Axes, and the place of a value along one.
 
+use std::ops::RangeInclusive;
+
 use super::ticks::{self, Tick};
 
 /// The label and scale of an axis. By default it spans the data, with a small margin.
@@ -28,7 +30,7 @@ impl Axis {
         Self { label: label.into(), kind: Kind::Linear, ends: [f64::NAN; 2], named_ticks: None }
     }
 
-    /// A linear axis with ticks at whole numbers only.
+    /// A linear axis with ticks at whole numbers only, if the data span any.
     pub fn integer(label: impl Into<String>) -> Self {
         Self { kind: Kind::Integer, ..Self::linear(label) }
     }
@@ -78,7 +80,7 @@ impl Axis {
         } else {
             (low - room, high + room)
         };
-        Scale { axis: self, low: low.max(f64::MIN), high: high.min(f64::MAX) }
+        Scale { axis: self, low: low.max(f64::MIN), high: high.min(f64::MAX), data: least..=most }
     }
 
     /// The coordinate in which the axis is linear. On a logarithmic one, zero and below are −∞.
@@ -96,15 +98,17 @@ pub(super) struct Scale<'a> {
     pub(super) axis: &'a Axis,
     low: f64,
     high: f64,
+    /// The span without its margins.
+    data: RangeInclusive<f64>,
 }
 
 impl Scale<'_> {
     /// Where `value` lies, from 0 at the low end to 1 at the high end. NaN stays NaN.
     pub(super) fn share(&self, value: f64) -> f64 {
-        // Halving keeps the differences finite; renderers overflow on points very far outside.
+        // Halving keeps the differences finite, and the clamp gives infinities a place.
         let (value, low, high) =
             (self.axis.straighten(value) / 2.0, self.low / 2.0, self.high / 2.0);
-        ((value - low) / (high - low)).clamp(-1e3, 1e3)
+        ((value - low) / (high - low)).clamp(-1e9, 1e9)
     }
 
     /// Whether `value` lies between the ends.
@@ -117,7 +121,16 @@ impl Scale<'_> {
         let mut ticks = match (&self.axis.named_ticks, self.axis.kind) {
             (Some(named), _) => named.iter().map(|(at, name)| Tick::named(*at, name)).collect(),
             (None, Kind::Linear) => ticks::linear(self.low, self.high, count, 0.0),
-            (None, Kind::Integer) => ticks::linear(self.low, self.high, 2 * count, 1.0),
+            (None, Kind::Integer) => {
+                // A tick in the margin would suggest a count that does not occur, such as −1.
+                let mut whole = ticks::linear(self.low, self.high, 2 * count, 1.0);
+                whole.retain(|tick| self.data.contains(&tick.value));
+                if whole.is_empty() {
+                    ticks::linear(self.low, self.high, count, 0.0)
+                } else {
+                    whole
+                }
+            }
             (None, Kind::Log) => ticks::logarithmic(self.low, self.high, count),
         };
         ticks.retain(|tick| self.shows(tick.value));

@@ -103,29 +103,29 @@ pub(super) fn shortened(text: &str, room: f64) -> String {
     if width(&text) <= room {
         return text;
     }
-    let half = |characters: &mut dyn Iterator<Item = char>| -> usize {
-        let mut used = advance('…') / 2.0;
-        let fits = |&character: &char| {
-            used += advance(character);
-            used <= room / 2.0
-        };
-        characters.take_while(fits).map(char::len_utf8).sum()
-    };
-    let (head, tail) = (half(&mut text.chars()), half(&mut text.chars().rev()));
+    let half = (room - advance('…')) / 2.0;
+    let (head, tail) = (fitting(text.chars(), half), fitting(text.chars().rev(), half));
     format!("{}…{}", &text[..head], &text[text.len() - tail..])
 }
 
-/// `text` broken at spaces into lines no wider than `room`.
+/// `text` broken into lines no wider than `room`, at spaces where it has them.
 pub(super) fn wrapped(text: &str, room: f64) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ').filter(|word| !word.is_empty()) {
-        match lines.last_mut() {
-            Some(line) if width(line) + advance(' ') + width(word) <= room => {
-                line.push(' ');
-                line.push_str(word);
-            }
-            _ => lines.push(shortened(word, room)),
-        }
+    let text = printable(text);
+    let (mut lines, mut rest) = (Vec::new(), text.as_str());
+    while !rest.is_empty() {
+        let end = fitting(rest.chars(), room);
+        let space = rest[..end].rfind(' ').filter(|_| end < rest.len());
+        lines.push(rest[..space.unwrap_or(end)].to_owned());
+        rest = &rest[space.map_or(end, |space| space + 1)..];
     }
     lines
+}
+
+/// How many bytes of `characters` fit in `room`, which is wider than any one of them.
+fn fitting(characters: impl Iterator<Item = char>, mut room: f64) -> usize {
+    let fits = |&character: &char| {
+        room -= advance(character);
+        room >= 0.0
+    };
+    characters.take_while(fits).map(char::len_utf8).sum()
 }

@@ -5,7 +5,7 @@ use super::series::{Series, Shape};
 
 /// Okabe and Ito's palette for colour-blind readers, without the yellow, which is faint on white.
 pub(super) const COLOURS: [&str; 7] =
-    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#222222", "#e69f00", "#56b4e9"];
+    ["#0072b2", "#d55e00", "#009e73", "#222222", "#cc79a7", "#e69f00", "#56b4e9"];
 const DASHES: [&str; 5] = ["7 4", "2 3", "9 3 2 3", "14 4", "7 3 2 3 2 3"];
 /// Outlines about the current point. Six of them with seven colours give 42 distinct pairs.
 const MARKERS: [&str; 6] = [
@@ -18,8 +18,8 @@ const MARKERS: [&str; 6] = [
 ];
 const RINGS: [&str; 3] =
     ["m-8 0a8 8 0 1 0 16 0a8 8 0 1 0-16 0z", "m-6.5-6.5h13v13h-13z", "m0-9l9 9l-9 9l-9-9z"];
-/// The width of a series' sample in the legend.
-pub(super) const KEY: f64 = 30.0;
+/// The largest coordinate written, since renderers overflow on paths that go very far outside.
+const REACH: f64 = 1e5;
 
 /// A sample in pixels.
 #[derive(Clone, Copy)]
@@ -81,6 +81,7 @@ impl Pen<'_> {
         match run {
             // A line through one point would be invisible.
             [Spot { x, y, .. }] if self.marker.is_empty() => {
+                let [x, y] = [*x, *y].map(within_reach);
                 let dot = rectangle([x - 1.5, x + 1.5], [y - 1.5, y + 1.5]);
                 canvas.path(&dot, &format!(r#"fill="{colour}""#));
             }
@@ -91,6 +92,7 @@ impl Pen<'_> {
             _ => {}
         }
         let bar = |(x, [low, high]): (f64, [f64; 2])| {
+            let [x, low, high] = [x, low, high].map(within_reach);
             format!("M{x:.1} {low:.1}m-3.5 0h7m-3.5 0V{high:.1}m-3.5 0h7")
         };
         let bars: String = intervals().map(bar).collect();
@@ -112,14 +114,24 @@ impl Pen<'_> {
         }
     }
 
+    /// The width of the series' sample in the legend.
+    pub(super) fn key_width(&self) -> f64 {
+        match self.series.shape {
+            _ if self.series.joined => 30.0,
+            Shape::Marker => 10.0,
+            _ => 18.0,
+        }
+    }
+
     /// Draws the series' sample for the legend, starting at `left`.
     pub(super) fn key(&self, canvas: &mut Canvas, left: f64, y: f64) {
+        let right = left + self.key_width();
         let spot = |x| Spot { x, y, interval: None };
         if self.series.shape == Shape::Band {
-            canvas.path(&rectangle([left, left + KEY], [y - 6.0, y + 6.0]), &self.shading());
+            canvas.path(&rectangle([left, right], [y - 6.0, y + 6.0]), &self.shading());
         } else {
-            self.strokes(canvas, &[spot(left), spot(left + KEY)]);
-            self.markers(canvas, [spot(left + KEY / 2.0)].into_iter());
+            self.strokes(canvas, &[spot(left), spot(right)]);
+            self.markers(canvas, [spot(left.midpoint(right))].into_iter());
         }
     }
 
@@ -135,8 +147,23 @@ fn distinct(points: impl Iterator<Item = [f64; 2]>) -> Vec<[f64; 2]> {
     points
 }
 
+fn within_reach(coordinate: f64) -> f64 {
+    coordinate.clamp(-REACH, REACH)
+}
+
 fn polyline(points: impl Iterator<Item = [f64; 2]>) -> String {
-    (distinct(points).iter().enumerate())
+    // A segment gets a corner wherever it goes out of reach, so that clamping keeps its slope.
+    let mut corners: Vec<[f64; 2]> = Vec::new();
+    for to in points {
+        let from = corners.last().copied().unwrap_or(to);
+        let mut crossings = [(0, -REACH), (0, REACH), (1, -REACH), (1, REACH)]
+            .map(|(i, edge)| (edge - from[i]) / (to[i] - from[i]));
+        crossings.sort_by(f64::total_cmp);
+        let between = crossings.into_iter().filter(|t| (0.0..1.0).contains(t));
+        corners.extend(between.map(|t| [0, 1].map(|i| from[i] + t * (to[i] - from[i]))));
+        corners.push(to);
+    }
+    (distinct(corners.into_iter().map(|at| at.map(within_reach))).iter().enumerate())
         .map(|(index, [x, y])| format!("{}{x} {y}", if index == 0 { 'M' } else { 'L' }))
         .collect()
 }

@@ -14,8 +14,8 @@ pub use series::Series;
 ///
 /// The legend, and the labels of regions and reference lines, lie outside the axes and so cover no
 /// data. A point that has no place on the axes (not finite, or not positive on a logarithmic one)
-/// leaves a gap, and a note under the plot counts such points. All text is plain text, and is
-/// shortened in the middle if it cannot fit.
+/// leaves a gap, and a note under the plot counts such points. All text is plain text. What is
+/// too long is wrapped, or else shortened in the middle.
 /// ```
 /// use sparsebound_report::{Axis, Plot, Series};
 ///

@@ -1,10 +1,11 @@
 //! The layout of a plot, from its title down to its notes.
 
+mod panels;
+
 use super::Plot;
 use super::axis::Scale;
-use super::canvas::{Canvas, END, FONT, LINE, MIDDLE, START, rectangle, shortened, width, wrapped};
-use super::marks::{COLOURS, KEY, Pen, Spot, pens};
-use super::series::{Sample, Shape};
+use super::canvas::{Canvas, END, FONT, LINE, MIDDLE, START, shortened, width, wrapped};
+use super::marks::{Pen, pens};
 use super::ticks::Tick;
 
 /// The size of the axes in pixels. The picture grows around them to hold its text.
@@ -13,13 +14,9 @@ const HEIGHT: f64 = 340.0;
 const MARGIN: f64 = 16.0;
 /// The widest text beside the axes.
 const NAME: f64 = 360.0;
-/// The height of a row of the grid.
-const ROW: f64 = 16.0;
 const TITLE_FONT: f64 = 16.0;
 
 const OUTLINE: &str = r##"fill="none" stroke="#555""##;
-const GUIDE: &str = r##"fill="none" stroke="#000" stroke-opacity="0.08""##;
-const REFERENCE: &str = r##"fill="none" stroke="#555" stroke-dasharray="4 3""##;
 
 struct Figure<'a> {
     plot: &'a Plot,
@@ -118,13 +115,14 @@ impl Figure<'_> {
     fn legend(&mut self, pens: &[Pen]) {
         let (mut x, mut y) = (f64::INFINITY, 0.0);
         for pen in pens.iter().filter(|pen| !pen.series.name.is_empty()) {
-            let name = shortened(&pen.series.name, WIDTH - KEY - 6.0);
-            let length = KEY + 6.0 + width(&name);
+            let indent = pen.key_width() + 6.0;
+            let name = shortened(&pen.series.name, WIDTH - indent);
+            let length = indent + width(&name);
             if x + length > self.sides[1] {
                 (x, y) = (self.sides[0], self.advance(20.0));
             }
             pen.key(&mut self.canvas, x, y);
-            self.canvas.text(&name, [x + KEY + 6.0, y], START);
+            self.canvas.text(&name, [x + indent, y], START);
             x += length + 14.0;
         }
         self.advance(8.0);
@@ -202,115 +200,6 @@ impl Figure<'_> {
         }
     }
 
-    /// Draws the outline of a panel, and the guides and reference lines that run down it.
-    fn panel(&mut self, [top, bottom]: [f64; 2]) {
-        let line = |x: f64| format!("M{:.1} {top}V{bottom}", self.across(x));
-        let guides: String = labelled(&self.x_ticks).map(line).collect();
-        let verticals = self.plot.verticals.iter().map(|&(_, x)| x);
-        let references: String = verticals.filter(|&x| self.x.shows(x)).map(line).collect();
-        self.canvas.path(&guides, GUIDE);
-        self.canvas.path(&references, REFERENCE);
-        self.canvas.path(&rectangle(self.sides, [top, bottom]), OUTLINE);
-    }
-
-    /// Draws everything between the axes, and counts the samples that have no place there.
-    fn axes(&mut self, pens: &[Pen]) -> usize {
-        let heights = [self.cursor, self.cursor + HEIGHT];
-        for ((_, ends), grey) in self.plot.regions.iter().zip(["#ebebeb", "#f8f8f8"].iter().cycle())
-        {
-            if let Some(span) = self.span(*ends) {
-                self.canvas.path(&rectangle(span, heights), &format!(r#"fill="{grey}""#));
-            }
-        }
-        let line = |y: f64| format!("M{} {:.1}h{WIDTH}", self.sides[0], self.down(y));
-        let guides: String = labelled(&self.y_ticks).map(line).collect();
-        let horizontals = self.plot.horizontals.iter().map(|&(_, y)| y);
-        let references: String = horizontals.filter(|&y| self.y.shows(y)).map(line).collect();
-        self.canvas.path(&guides, GUIDE);
-        self.canvas.path(&references, REFERENCE);
-        self.panel(heights);
-
-        let missing = self.data(pens);
-        let haloed = format!(
-            r##"{MIDDLE} stroke="#fff" stroke-width="3" stroke-opacity="0.6" stroke-linejoin="round" paint-order="stroke""##
-        );
-        for (text, [x, y]) in &self.plot.labels {
-            if self.x.shows(*x) && self.y.shows(*y) {
-                let text = shortened(text, WIDTH - 8.0);
-                let half = width(&text) / 2.0 + 2.0;
-                let x = self.across(*x).clamp(self.sides[0] + half, self.sides[1] - half);
-                let y = self.down(*y).clamp(heights[0] + LINE / 2.0, heights[1] - LINE / 2.0);
-                self.canvas.text(&text, [x, y], &haloed);
-            }
-        }
-        self.advance(HEIGHT);
-        missing
-    }
-
-    fn data(&mut self, pens: &[Pen]) -> usize {
-        let mut layers: Vec<(&Pen, Vec<Option<Spot>>)> = Vec::new();
-        for pen in pens {
-            let spot = |sample| self.spot(sample, pen.series.shape);
-            layers.push((pen, pen.series.samples.iter().map(spot).collect()));
-        }
-        layers.sort_by_key(|(pen, _)| pen.series.shape != Shape::Band);
-        let mut strokes = Canvas::default();
-        for (pen, spots) in &layers {
-            for run in spots.split(Option::is_none) {
-                pen.strokes(&mut strokes, &run.iter().flatten().copied().collect::<Vec<_>>());
-            }
-        }
-        self.canvas.clipped(&strokes, self.sides, [self.cursor, self.cursor + HEIGHT]);
-        // Markers are not clipped, so that one on the edge is seen whole.
-        for (pen, spots) in &layers {
-            let shown = (pen.series.samples.iter().zip(spots))
-                .filter(|(sample, _)| self.x.shows(sample.x) && self.y.shows(sample.y));
-            pen.markers(&mut self.canvas, shown.filter_map(|(_, spot)| *spot));
-        }
-        layers.iter().flat_map(|(_, spots)| spots).filter(|spot| spot.is_none()).count()
-    }
-
-    fn spot(&self, sample: &Sample, shape: Shape) -> Option<Spot> {
-        let limits = [sample.low, sample.high].map(|limit| self.down(limit));
-        let interval = limits.iter().all(|limit| limit.is_finite()).then_some(limits);
-        let has_height =
-            if shape == Shape::Band { interval.is_some() } else { self.y.axis.admits(sample.y) };
-        (self.x.axis.admits(sample.x) && has_height).then(|| Spot {
-            x: self.across(sample.x),
-            y: self.down(sample.y),
-            interval,
-        })
-    }
-
-    fn grid(&mut self) {
-        if self.plot.rows.is_empty() {
-            return;
-        }
-        self.advance(10.0);
-        let top = self.cursor;
-        for (index, (name, filled)) in self.plot.rows.iter().enumerate() {
-            let y = self.advance(ROW);
-            if index % 2 == 1 {
-                let stripe = rectangle([MARGIN, self.sides[1]], [y - ROW / 2.0, y + ROW / 2.0]);
-                self.canvas.path(&stripe, r##"fill="#f3f3f3""##);
-            }
-            self.canvas.text(&shortened(name, NAME), [self.sides[0] - 8.0, y], END);
-            let cells: String = (filled.iter())
-                .filter_map(|&x| self.span([x as f64 - 0.5, x as f64 + 0.5]))
-                .map(|[left, right]| {
-                    let gap = (0.08 * (right - left)).min(1.5);
-                    rectangle([left + gap, right - gap], [y - 6.5, y + 6.5])
-                })
-                .collect();
-            self.canvas.path(&cells, &format!(r#"fill="{}" fill-opacity="0.8""#, COLOURS[0]));
-        }
-        self.panel([top, self.cursor]);
-        // The foot of a tall grid is too far from the first axis to be read against it.
-        if self.cursor - top > HEIGHT / 2.0 {
-            self.x_axis();
-        }
-    }
-
     fn note(&mut self, missing: usize) {
         if missing > 0 {
             let points = if missing == 1 { "point is" } else { "points are" };
@@ -321,10 +210,6 @@ impl Figure<'_> {
             self.canvas.text(&note, [self.sides[0], y], r##"font-size="11" fill="#555""##);
         }
     }
-}
-
-fn labelled(ticks: &[Tick]) -> impl Iterator<Item = f64> {
-    ticks.iter().filter(|tick| !tick.text.is_empty()).map(|tick| tick.value)
 }
 
 fn tick_length(tick: &Tick) -> f64 {
