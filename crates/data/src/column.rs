@@ -16,8 +16,7 @@ pub(crate) struct Variable {
 }
 
 pub(crate) enum Verdict {
-    Response(Variable),
-    Candidate(Variable),
+    Used(Variable),
     /// Left out, with a note that says why.
     SetAside(String),
     Ignored,
@@ -71,8 +70,9 @@ impl Column {
             Role::Unnamed if !cell.is_empty() => return Err(DataError::UnnamedColumn(here())),
             Role::Unnamed | Role::RowNames | Role::Excluded => return Ok(()),
             _ if is_missing(cell) => Some(f64::NAN),
-            Role::Factor => None,
+            Role::Factor | Role::Labels => None,
             Role::Response => Some(number(cell).ok_or_else(|| DataError::TextResponse(here()))?),
+            Role::Numeric => Some(number(cell).ok_or_else(|| DataError::NotANumber(here()))?),
             Role::Candidate => number(cell),
         };
         match value {
@@ -102,12 +102,12 @@ impl Column {
             Role::RowNames => {
                 Verdict::SetAside("The unnamed first column was set aside as a row label.".into())
             }
-            Role::Response => Verdict::Response(variable),
+            Role::Response | Role::Numeric | Role::Labels => Verdict::Used(variable),
             _ if numbers + words == 0 => {
                 Verdict::SetAside(format!("{} has no values, and was set aside.", variable.name))
             }
             Role::Candidate if words > 0 => judge_text(variable, words, numbers, first_number)?,
-            Role::Candidate | Role::Factor => Verdict::Candidate(variable),
+            Role::Candidate | Role::Factor => Verdict::Used(variable),
         })
     }
 }
@@ -136,6 +136,6 @@ fn judge_text(
         (Some(_), _) if numbers >= words => Err(DataError::NotANumber(locate(&levels[0]))),
         (Some(number), _) => Err(DataError::NumberAmongText(*number)),
         (None, Some((one, other))) => Err(DataError::SimilarLevels(locate(one), locate(other))),
-        (None, None) => Ok(Verdict::Candidate(variable)),
+        (None, None) => Ok(Verdict::Used(variable)),
     }
 }

@@ -1,44 +1,63 @@
 //! The design matrix, with factors expanded.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
+use std::iter;
+use std::sync::OnceLock;
 
 use nalgebra::DMatrix;
 use sparsebound_core::Terms;
 
-use crate::cell::number;
 use crate::column::Variable;
+use crate::encoding::{Input, Part, Recipe};
+use crate::levels::sort_levels;
+use crate::products::added_columns;
+use crate::schema::{tidy, unknown};
 use crate::table::Table;
-use crate::{DataError, Schema};
+use crate::{DataError, Encoding, Reading, Schema, memory};
 
 /// The most levels that a factor may have, since each takes a dense column.
 const MOST_LEVELS: usize = 1000;
+
+const BYTES_TO_DESCRIBE_A_COLUMN: f64 = 400.0;
 
 /// A regression's data, all finite.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Dataset {
-    /// The candidate columns, in the file's order and units, without an intercept.
+    /// The candidate columns, in the file's order and units and then their products, without an
+    /// intercept.
     pub x: DMatrix<f64>,
     /// The response.
     pub y: Vec<f64>,
+    /// The precision of each row, all positive.
+    pub weights: Option<Vec<f64>>,
+    /// The fold of each row, from 0, if a column gave them.
+    pub folds: Option<Vec<usize>>,
     /// Which columns of `x` belong together.
     pub terms: Terms,
+    /// The terms that every model has, in increasing order.
+    pub forced: Vec<usize>,
     /// The name of each term, as in the header.
     pub term_names: Vec<String>,
     /// The name of each column of `x`; for a factor with several, `name=level`.
     pub column_names: Vec<String>,
-    /// Whether the factors were coded for a model with an intercept.
-    pub intercept: bool,
+    /// How to build the columns of `x` from another file.
+    pub encoding: Encoding,
+    /// What was asked for.
+    pub schema: Schema,
     /// What was skipped, dropped or recoded, in sentences.
     pub notes: Vec<String>,
 }
 
-/// A variable and the columns that it will take.
-struct Block {
-    variable: Variable,
-    /// For a factor, the code of each level that gets an indicator.
-    indicators: Vec<usize>,
+/// A matrix being built, column by column.
+#[derive(Default)]
+pub(crate) struct Design {
+    pub(crate) rows: usize,
+    pub(crate) entries: Vec<f64>,
+    pub(crate) widths: Vec<usize>,
+    pub(crate) term_names: Vec<String>,
+    pub(crate) encoding: Encoding,
 }
 
 impl Dataset {
@@ -50,102 +69,166 @@ impl Dataset {
     /// # Errors
     /// If `schema` names a column that is not there, or a cell cannot be read without guessing.
     pub fn read(input: impl Read, schema: &Schema) -> Result<Self, DataError> {
-        let Table { response, candidates, mut notes } = Table::read(input, schema)?;
-        let blocks = plan_blocks(candidates, schema.intercept, &mut notes)?;
-        let terms = Terms::from_widths(blocks.iter().map(|block| block.indicators.len().max(1)))
-            .expect("every block has a column");
-        let term_names = blocks.iter().map(|block| block.variable.name.clone()).collect();
-        let column_names: Vec<String> = blocks.iter().flat_map(Block::column_names).collect();
-        let mut seen = HashSet::new();
-        if let Some(name) = column_names.iter().find(|&name| !seen.insert(name)) {
-            return Err(DataError::DuplicateName(name.clone()));
+        let header = OnceLock::new();
+        let table = Table::read(input, &|names| {
+            header.get_or_init(|| names.to_vec());
+            schema.roles(names)
+        })?;
+        Self::new(table, &header.into_inner().unwrap_or_default(), schema)
+    }
+
+    /// What to read from a file of test data, so that it is treated as these data were.
+    pub fn test_reading(&self) -> Reading<'_> {
+        let Schema { response, weights, drop_missing, .. } = &self.schema;
+        Reading {
+            response: Some(response),
+            weights: weights.as_deref(),
+            drop_missing: *drop_missing,
         }
-        let y = response.values;
-        let x = fill_matrix(blocks, y.len(), column_names.len())?;
-        Ok(Self { x, y, terms, term_names, column_names, intercept: schema.intercept, notes })
+    }
+
+    fn new(mut table: Table, header: &[String], schema: &Schema) -> Result<Self, DataError> {
+        table.keep_usable_rows(schema.weights.as_deref(), schema.drop_missing)?;
+        let y = table.take(&schema.response).expect("the response is never set aside").values;
+        let weights = schema.weights.as_ref().and_then(|name| table.take(name)).map(|w| w.values);
+        let folds =
+            schema.fold_column.as_ref().and_then(|name| table.take(name)).map(|mut folds| {
+                sort_levels(&mut folds);
+                folds.values.iter().map(|&fold| fold as usize).collect()
+            });
+        let Table { variables, rows, mut notes, .. } = table;
+        let mut design = Design { rows, ..Design::default() };
+        let values = design.plan(variables, schema.intercept, &mut notes)?;
+        design.fill(values, added_columns(&design.widths, schema))?;
+        let excluded = design.add_products(schema, &mut notes)?;
+        let forced = forced_terms(&design.term_names, header, &excluded, schema)?;
+        let terms = design.terms();
+        let Design { entries, term_names, encoding, .. } = design;
+        let column_names: Vec<String> = encoding.column_names().map(str::to_owned).collect();
+        for names in [&term_names, &column_names] {
+            let mut seen = HashSet::new();
+            if let Some(name) = names.iter().find(|&name| !seen.insert(name)) {
+                return Err(DataError::DuplicateName(name.clone()));
+            }
+        }
+        let (x, schema) = (DMatrix::from_vec(rows, column_names.len(), entries), schema.clone());
+        Ok(Self {
+            x,
+            y,
+            weights,
+            folds,
+            terms,
+            forced,
+            term_names,
+            column_names,
+            encoding,
+            schema,
+            notes,
+        })
     }
 }
 
-impl Block {
-    fn column_names(&self) -> Vec<String> {
-        let Variable { name, levels, .. } = &self.variable;
-        if self.indicators.len() <= 1 {
-            return vec![name.clone()];
+impl Design {
+    pub(crate) fn terms(&self) -> Terms {
+        Terms::from_widths(self.widths.iter().copied()).expect("every term has a column")
+    }
+
+    /// Decides on the columns of each variable. Returns the values of each input.
+    fn plan(
+        &mut self,
+        variables: Vec<Variable>,
+        mut has_baseline: bool,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<Vec<f64>>, DataError> {
+        let mut inputs = Vec::with_capacity(variables.len());
+        for mut variable in variables {
+            let levels = sort_levels(&mut variable);
+            let (name, count) = (variable.name, levels.len());
+            if count > MOST_LEVELS {
+                let limit = MOST_LEVELS;
+                return Err(DataError::TooManyLevels { column: name, levels: count, limit });
+            }
+            notes.extend(coding_note(&name, &levels, has_baseline));
+            let indicators: Vec<Option<usize>> = match count {
+                0 => vec![None],
+                1 => continue,
+                _ => (usize::from(std::mem::replace(&mut has_baseline, true))..count)
+                    .map(Some)
+                    .collect(),
+            };
+            self.encoding.columns.extend(indicators.iter().map(|&level| Recipe {
+                name: match level {
+                    Some(level) if indicators.len() > 1 => format!("{name}={}", levels[level]),
+                    _ => name.clone(),
+                },
+                parts: vec![Part { input: inputs.len(), level }],
+            }));
+            self.widths.push(indicators.len());
+            self.term_names.push(name.clone());
+            self.encoding.inputs.push(Input { name, levels });
+            inputs.push(variable.values);
         }
-        self.indicators.iter().map(|&code| format!("{name}={}", levels[code].text)).collect()
+        Ok(inputs)
+    }
+
+    /// Each input is freed once it is copied, so the numbers are never all held twice.
+    fn fill(&mut self, inputs: Vec<Vec<f64>>, spare_columns: usize) -> Result<(), DataError> {
+        let (rows, columns) =
+            (self.rows, self.encoding.columns.len().saturating_add(spare_columns));
+        // Millions of products of a few rows take more room for their names than their numbers.
+        let names = spare_columns as f64 * BYTES_TO_DESCRIBE_A_COLUMN;
+        memory::check(rows as f64 * columns as f64 * size_of::<f64>() as f64 + names, || {
+            format!("a matrix of {rows} rows and {columns} columns")
+        })?;
+        (self.entries.try_reserve_exact(rows.saturating_mul(columns)))
+            .map_err(|_| DataError::TooLarge(rows, columns))?;
+        let mut recipes = self.encoding.columns.iter();
+        for (values, &width) in iter::zip(inputs, &self.widths) {
+            for part in recipes.by_ref().take(width).map(|recipe| recipe.parts[0]) {
+                self.entries.extend(values.iter().map(|&value| part.of(value)));
+            }
+        }
+        Ok(())
     }
 }
 
-fn plan_blocks(
-    candidates: Vec<Variable>,
-    mut has_baseline: bool,
-    notes: &mut Vec<String>,
-) -> Result<Vec<Block>, DataError> {
-    let mut blocks = Vec::with_capacity(candidates.len());
-    for variable in candidates {
-        let mut indicators = sorted_levels(&variable);
-        let (name, levels) = (&variable.name, indicators.len());
-        match levels {
-            0 => {}
-            1 => {
-                notes.push(format!("{name} is constant text, and was set aside."));
-                continue;
-            }
-            2..=MOST_LEVELS if has_baseline => {
-                let text = |code: usize| &variable.levels[code].text;
-                let baseline = text(indicators.remove(0));
-                notes.push(match indicators[..] {
-                    [other] => format!("{name} is 1 for {:?} and 0 for {baseline:?}.", text(other)),
-                    _ => format!(
-                        "{name} is a factor with {levels} levels, compared with {baseline:?}."
-                    ),
-                });
-            }
-            2..=MOST_LEVELS => {
-                has_baseline = true;
-                notes.push(format!(
-                    "{name} is a factor with {levels} levels, each with its own coefficient since \
-                     there is no intercept."
-                ));
-            }
-            _ => {
-                let column = variable.name;
-                return Err(DataError::TooManyLevels { column, levels, limit: MOST_LEVELS });
-            }
+fn coding_note(name: &str, levels: &[String], has_baseline: bool) -> Option<String> {
+    let count = levels.len();
+    Some(match levels {
+        [] => return None,
+        [_] => format!("{name} is constant text, and was set aside."),
+        _ if !has_baseline => format!(
+            "{name} is a factor with {count} levels, each with its own coefficient since there is \
+             no intercept."
+        ),
+        [baseline, other] => format!("{name} is 1 for {other:?} and 0 for {baseline:?}."),
+        [baseline, ..] => {
+            format!("{name} is a factor with {count} levels, compared with {baseline:?}.")
         }
-        blocks.push(Block { variable, indicators });
-    }
-    Ok(blocks)
+    })
 }
 
-/// The codes of the levels in the rows used, sorted so that the order of rows does not matter.
-fn sorted_levels(variable: &Variable) -> Vec<usize> {
-    if variable.levels.is_empty() {
-        return Vec::new();
+/// The terms that `schema` forces in. The names of products can be checked only now.
+fn forced_terms(
+    names: &[String],
+    header: &[String],
+    excluded_products: &[String],
+    schema: &Schema,
+) -> Result<Vec<usize>, DataError> {
+    let places: HashMap<&String, usize> = iter::zip(names, 0..).collect();
+    let known: HashSet<&String> = header.iter().chain(excluded_products).collect();
+    if let Some(name) = schema.exclude.iter().find(|name| !known.contains(&tidy(name))) {
+        return Err(unknown(name, names));
     }
-    let mut used = vec![false; variable.levels.len()];
-    variable.values.iter().for_each(|&code| used[code as usize] = true);
-    let mut codes: Vec<usize> = (0..used.len()).filter(|&code| used[code]).collect();
-    let text = |code: usize| &variable.levels[code].text;
-    let value = |code: usize| number(text(code).as_bytes()).unwrap_or(f64::INFINITY);
-    codes.sort_by(|&a, &b| value(a).total_cmp(&value(b)).then_with(|| text(a).cmp(text(b))));
-    codes
-}
-
-/// Each variable is freed once it is copied, so the numbers are never all held twice.
-fn fill_matrix(blocks: Vec<Block>, rows: usize, columns: usize) -> Result<DMatrix<f64>, DataError> {
-    crate::check_matrix(rows, columns)?;
-    let mut entries = Vec::new();
-    entries
-        .try_reserve_exact(rows.saturating_mul(columns))
-        .map_err(|_| DataError::TooLarge(rows, columns))?;
-    for Block { variable, indicators } in blocks {
-        if indicators.is_empty() {
-            entries.extend_from_slice(&variable.values);
-        }
-        for level in indicators {
-            entries.extend(variable.values.iter().map(|&code| f64::from(code as usize == level)));
+    let mut forced = Vec::new();
+    for name in schema.include.iter().map(|name| tidy(name)) {
+        match places.get(&name) {
+            Some(&term) => forced.push(term),
+            None if known.contains(&name) => return Err(DataError::ForcedSetAside(name)),
+            None => return Err(unknown(&name, names)),
         }
     }
-    Ok(DMatrix::from_vec(rows, columns, entries))
+    forced.sort_unstable();
+    forced.dedup();
+    Ok(forced)
 }

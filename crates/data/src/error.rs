@@ -91,9 +91,31 @@ pub enum DataError {
         /// The nearest name, or else the names that there are.
         advice: String,
     },
-    /// The response was also excluded, or named as a factor.
-    #[error("{0} is the response, so it cannot be excluded or made a factor")]
-    ResponseReused(String),
+    /// One column was given two uses that exclude each other.
+    #[error("{column} is {first}, so it cannot also be {second}")]
+    ConflictingUses {
+        /// The column's name.
+        column: String,
+        /// One use, in words.
+        first: &'static str,
+        /// The other.
+        second: &'static str,
+    },
+    /// A column that was forced in, but is a row label, constant text or empty.
+    #[error("{0} cannot be forced in: it is empty, constant text or a row label")]
+    ForcedSetAside(String),
+    /// A weight below zero.
+    #[error("a weight cannot be negative, but there is {0}")]
+    NegativeWeight(Located),
+    /// No row has a positive weight in this column.
+    #[error("every weight in column {0} is zero")]
+    NoWeight(String),
+    /// A square or product that a double cannot hold.
+    #[error("the product {0} is beyond the range of a double: change the unit of its columns")]
+    ProductScale(String),
+    /// A level that the model was not fitted on, and some that it was.
+    #[error("{0} is a level that the model has not seen; it knows {1}")]
+    UnseenLevel(Located, String),
     /// A word in the response.
     #[error("the response must be numeric, but {0} is not {PLAIN_NUMBER}")]
     TextResponse(Located),

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::cell::{composed, folded};
+use crate::cell::{composed, folded, number};
+use crate::column::Variable;
 
 /// Gives each distinct word a code, in order of appearance.
 #[derive(Default)]
@@ -31,6 +32,25 @@ impl Dictionary {
         levels.sort_unstable_by_key(|level| level.first_row);
         levels
     }
+}
+
+/// Recodes a factor with no missing values to the levels that it uses, and returns them. They are
+/// sorted, so that the order of rows does not matter.
+pub(crate) fn sort_levels(variable: &mut Variable) -> Vec<String> {
+    let Variable { values, levels, .. } = variable;
+    if levels.is_empty() {
+        return Vec::new();
+    }
+    let mut used = vec![false; levels.len()];
+    values.iter().for_each(|&code| used[code as usize] = true);
+    let mut codes: Vec<usize> = (0..used.len()).filter(|&code| used[code]).collect();
+    let text = |code: usize| &levels[code].text;
+    let value = |code: usize| number(text(code).as_bytes()).unwrap_or(f64::INFINITY);
+    codes.sort_by(|&a, &b| value(a).total_cmp(&value(b)).then_with(|| text(a).cmp(text(b))));
+    let mut places = vec![0.0; used.len()];
+    codes.iter().enumerate().for_each(|(place, &code)| places[code] = place as f64);
+    values.iter_mut().for_each(|code| *code = places[*code as usize]);
+    codes.into_iter().map(|code| text(code).clone()).collect()
 }
 
 /// Two levels that differ only in how they were typed, the later one first.

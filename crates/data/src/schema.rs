@@ -1,6 +1,6 @@
 //! What each column of a file is for.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::DataError;
 use crate::cell::{composed, folded, number};
@@ -11,10 +11,20 @@ use crate::error::excerpt;
 pub struct Schema {
     /// The column to predict.
     pub response: String,
-    /// Columns to ignore, whatever they hold.
+    /// Terms that every model has: columns, or products such as `a:b` and `a^2`.
+    pub include: Vec<String>,
+    /// Columns to ignore, whatever they hold, and products to leave out.
     pub exclude: Vec<String>,
     /// Columns to read as categories, even if they hold numbers or look like row labels.
     pub factors: Vec<String>,
+    /// A column of precisions. Rows of weight zero are dropped.
+    pub weights: Option<String>,
+    /// A column that puts each row in a fold, for cross-validation.
+    pub fold_column: Option<String>,
+    /// Whether to add a term `a:b` for each pair of candidates.
+    pub interactions: bool,
+    /// Whether to add a term `a^2` for each numeric candidate with more than two values.
+    pub squares: bool,
     /// Whether to drop the rows with a missing value, which is otherwise an error.
     pub drop_missing: bool,
     /// Whether the model has an intercept. Without one, the first factor keeps all its levels.
@@ -27,6 +37,10 @@ pub(crate) enum Role {
     /// Numeric or a factor, as its cells say.
     Candidate,
     Factor,
+    /// Must hold numbers, and is never set aside.
+    Numeric,
+    /// Read as text, and never set aside.
+    Labels,
     /// An unnamed first column, as R and pandas write.
     RowNames,
     /// Any other unnamed column, which must be empty.
@@ -34,13 +48,22 @@ pub(crate) enum Role {
     Excluded,
 }
 
+const FORCED: &str = "forced in";
+const FACTOR: &str = "a factor";
+const EXCLUDED: &str = "excluded";
+
 impl Schema {
     /// `response` on every other column, with an intercept and no missing values.
     pub fn new(response: impl Into<String>) -> Self {
         Self {
             response: response.into(),
+            include: Vec::new(),
             exclude: Vec::new(),
             factors: Vec::new(),
+            weights: None,
+            fold_column: None,
+            interactions: false,
+            squares: false,
             drop_missing: false,
             intercept: true,
         }
@@ -48,34 +71,75 @@ impl Schema {
 
     /// The role of each of the header's `names`.
     pub(crate) fn roles(&self, names: &[String]) -> Result<Vec<Role>, DataError> {
-        let known: HashSet<&str> = names.iter().map(String::as_str).collect();
-        let resolve = |name: &String| match known.get(&*composed(name.trim())) {
-            Some(&found) if !found.is_empty() => Ok(found),
-            _ => Err(DataError::UnknownColumn { name: name.clone(), advice: advice(name, names) }),
-        };
-        let response = resolve(&self.response)?;
-        let excluded = self.exclude.iter().map(resolve).collect::<Result<HashSet<_>, _>>()?;
-        let factors = self.factors.iter().map(resolve).collect::<Result<HashSet<_>, _>>()?;
-        if excluded.contains(response) || factors.contains(response) {
-            return Err(DataError::ResponseReused(response.to_owned()));
+        let known: HashSet<&String> = names.iter().filter(|name| !name.is_empty()).collect();
+        let uses = [
+            (std::slice::from_ref(&self.response), "the response", Role::Response),
+            (self.weights.as_slice(), "the column of weights", Role::Numeric),
+            (self.fold_column.as_slice(), "the column of folds", Role::Labels),
+            (&self.include, FORCED, Role::Candidate),
+            (&self.factors, FACTOR, Role::Factor),
+            (&self.exclude, EXCLUDED, Role::Excluded),
+        ];
+        let mut assigned: HashMap<String, (&str, Role)> = HashMap::new();
+        for (wanted, second, role) in uses {
+            for column in wanted.iter().map(|name| tidy(name)) {
+                let may_be_product = matches!(second, FORCED | EXCLUDED)
+                    && (self.interactions || self.squares)
+                    && column.contains([':', '^']);
+                if !known.contains(&column) && !may_be_product {
+                    return Err(unknown(&column, names));
+                }
+                let (first, its_role) = assigned.entry(column.clone()).or_insert((second, role));
+                match (*first, second) {
+                    (FORCED, FACTOR) | (FACTOR, EXCLUDED) => *its_role = role,
+                    // Keeping these from being candidates is what they do anyway.
+                    (_, EXCLUDED) if matches!(its_role, Role::Numeric | Role::Labels) => {}
+                    (first, _) if first == second => {}
+                    (first, _) => return Err(DataError::ConflictingUses { column, first, second }),
+                }
+            }
         }
-        let mut seen = HashSet::new();
-        let roles = names.iter().enumerate().map(|(position, name)| match name.as_str() {
-            "" if position == 0 => Ok(Role::RowNames),
-            "" => Ok(Role::Unnamed),
-            name if excluded.contains(name) => Ok(Role::Excluded),
-            name if !seen.insert(name) => Err(DataError::DuplicateName(name.to_owned())),
-            name if name == response => Ok(Role::Response),
-            name if factors.contains(name) => Ok(Role::Factor),
-            _ => Ok(Role::Candidate),
-        });
-        roles.collect()
+        assign(names, |position, name| match name {
+            "" if position == 0 => Role::RowNames,
+            "" => Role::Unnamed,
+            _ => assigned.get(name).map_or(Role::Candidate, |&(_, role)| role),
+        })
     }
 }
 
-/// Help for someone who asked for `wanted`, which is not among `names`.
-fn advice(wanted: &str, names: &[String]) -> String {
+/// `name` as a header would store it.
+pub(crate) fn tidy(name: &str) -> String {
+    composed(name.trim()).into_owned()
+}
+
+/// The role of each of `names`, of which those in use must differ.
+pub(crate) fn assign(
+    names: &[String],
+    role_of: impl Fn(usize, &str) -> Role,
+) -> Result<Vec<Role>, DataError> {
+    let mut seen = HashSet::new();
+    let roles = names.iter().enumerate().map(|(position, name)| match role_of(position, name) {
+        role @ (Role::Excluded | Role::RowNames | Role::Unnamed) => Ok(role),
+        _ if !seen.insert(name) => Err(DataError::DuplicateName(name.clone())),
+        role => Ok(role),
+    });
+    roles.collect()
+}
+
+/// The error for someone who asked for `wanted`, which is not among `names`.
+pub(crate) fn unknown(wanted: &str, names: &[String]) -> DataError {
+    DataError::UnknownColumn { name: wanted.to_owned(), advice: advice(wanted, names) }
+}
+
+/// The start of a list that may be long.
+pub(crate) fn first_few(names: &[impl AsRef<str>]) -> String {
     const LISTED: usize = 12;
+    let shown = names.iter().take(LISTED).map(|name| excerpt(name.as_ref().as_bytes()));
+    let more = (names.len() > LISTED).then(|| "...".to_owned());
+    shown.chain(more).collect::<Vec<_>>().join(", ")
+}
+
+fn advice(wanted: &str, names: &[String]) -> String {
     let names: Vec<&String> = names.iter().filter(|name| !name.is_empty()).collect();
     let wanted = folded(wanted);
     let nearest = names
@@ -86,12 +150,10 @@ fn advice(wanted: &str, names: &[String]) -> String {
     if let Some((_, name)) = nearest {
         return format!("did you mean {name}?");
     }
-    let listed: Vec<String> = names.iter().take(LISTED).map(|n| excerpt(n.as_bytes())).collect();
-    let more = if names.len() > LISTED { ", ..." } else { "" };
     let lead = if names.iter().all(|name| number(name.as_bytes()).is_some()) {
         "the file seems to have no header, since its first row is"
     } else {
         "the columns are"
     };
-    format!("{lead} {}{more}", listed.join(", "))
+    format!("{lead} {}", first_few(&names))
 }

@@ -65,11 +65,11 @@ pub(crate) struct Args {
 impl Args {
     fn schema(&self) -> anyhow::Result<Schema> {
         Ok(Schema {
-            response: self.response.clone(),
             exclude: names(&self.exclude)?,
             factors: names(&self.factor)?,
             drop_missing: self.drop_missing,
             intercept: !self.no_intercept,
+            ..Schema::new(&self.response)
         })
     }
 

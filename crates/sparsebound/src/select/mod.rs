@@ -62,7 +62,7 @@ pub fn select(data: &Dataset, options: &Options) -> Result<Selection, SelectErro
     if data.terms.is_empty() {
         return Err(SelectError::NoCandidates);
     }
-    let intercept = if data.intercept { Intercept::Fitted } else { Intercept::Absent };
+    let intercept = if data.schema.intercept { Intercept::Fitted } else { Intercept::Absent };
     let problem = Problem::new(data.x.as_view(), &data.y, &data.terms, intercept)?;
     let mut notes = data.notes.clone();
     notes.extend(notes::about_columns(data, &problem));

@@ -17,7 +17,7 @@ pub(super) fn about_columns(data: &Dataset, problem: &Problem) -> Vec<String> {
     let unusable = problem.unusable_terms();
     if !unusable.is_empty() {
         let verb = if unusable.len() == 1 { "is" } else { "are" };
-        let fault = if data.intercept { "constant" } else { "all zero" };
+        let fault = if data.schema.intercept { "constant" } else { "all zero" };
         notes.push(format!("{} {verb} {fault}, and cannot be selected.", list(data, &unusable)));
     }
     notes.extend(problem.dependencies().iter().map(|group| match group[..] {
@@ -73,7 +73,7 @@ fn exact_fit(data: &Dataset, plan: &Plan, found: &Found) -> Option<String> {
     let exact = solutions.filter(|s| s.model.exact_fit).min_by_key(|s| s.model.terms.len())?;
     let size = exact.model.terms.len();
     let smallest = exact.status == Status::Optimal && !matches!(plan.models, Models::OfSize(_));
-    Some(if exact.model.columns + usize::from(data.intercept) >= data.y.len() {
+    Some(if exact.model.columns + usize::from(data.schema.intercept) >= data.y.len() {
         format!("The fit is exact at size {size} only because it has a coefficient for every row.")
     } else if smallest {
         format!("The fit is exact from size {size}.")

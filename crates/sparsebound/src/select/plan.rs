@@ -85,7 +85,8 @@ impl Plan {
         notes: &mut Vec<String>,
     ) -> Result<Self, SelectError> {
         let candidates = data.terms.len() - problem.unusable_terms().len();
-        let shape = Shape { rows: data.y.len(), terms: candidates, intercept: data.intercept };
+        let shape =
+            Shape { rows: data.y.len(), terms: candidates, intercept: data.schema.intercept };
         let criterion = match options.criterion {
             Some(criterion) => criterion,
             None if shape.is_wide() => {

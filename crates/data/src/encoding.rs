@@ -1,0 +1,94 @@
+//! How the columns of a matrix are made from those of a file.
+
+use serde::{Deserialize, Serialize};
+
+/// The recipe for each column of a design matrix, which builds the same columns from new data.
+///
+/// A column is a product of parts, and a part is a numeric input or the indicator of one level.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
+pub struct Encoding {
+    pub(crate) inputs: Vec<Input>,
+    pub(crate) columns: Vec<Recipe>,
+}
+
+/// A column of the file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Input {
+    pub(crate) name: String,
+    /// Empty unless this is a factor.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) levels: Vec<String>,
+}
+
+/// A column of the matrix.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Recipe {
+    pub(crate) name: String,
+    pub(crate) parts: Vec<Part>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Part {
+    pub(crate) input: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) level: Option<usize>,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    inputs: Vec<Input>,
+    columns: Vec<Recipe>,
+}
+
+impl Part {
+    /// The part's value where its input is `value`: a number, or the index of a level.
+    pub(crate) fn of(self, value: f64) -> f64 {
+        self.level.map_or(value, |level| f64::from(value == level as f64))
+    }
+}
+
+impl Encoding {
+    /// The name of each column of the matrix.
+    pub fn column_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.columns.iter().map(|column| column.name.as_str())
+    }
+
+    /// The encoding of the given columns alone, which asks a file for no more than they need.
+    ///
+    /// # Panics
+    /// If there is no such column.
+    #[must_use]
+    pub fn restricted_to(&self, columns: impl IntoIterator<Item = usize>) -> Self {
+        let mut columns: Vec<Recipe> =
+            columns.into_iter().map(|j| self.columns[j].clone()).collect();
+        let (mut inputs, mut places) = (Vec::new(), vec![None; self.inputs.len()]);
+        for part in columns.iter_mut().flat_map(|column| &mut column.parts) {
+            part.input = *places[part.input].get_or_insert_with(|| {
+                inputs.push(self.inputs[part.input].clone());
+                inputs.len() - 1
+            });
+        }
+        Self { inputs, columns }
+    }
+}
+
+impl TryFrom<Unchecked> for Encoding {
+    type Error = String;
+
+    fn try_from(Unchecked { inputs, columns }: Unchecked) -> Result<Self, String> {
+        let mut names = std::collections::HashSet::new();
+        if let Some(input) = inputs.iter().find(|i| i.name.is_empty() || !names.insert(&i.name)) {
+            return Err(format!("the input name {:?} is empty or repeated", input.name));
+        }
+        let exists = |part: &Part| {
+            inputs.get(part.input).is_some_and(|Input { levels, .. }| {
+                part.level.map_or(levels.is_empty(), |level| level < levels.len())
+            })
+        };
+        match columns.iter().find(|c| c.parts.is_empty() || !c.parts.iter().all(exists)) {
+            Some(column) => Err(format!("the column {} lacks an input or a level", column.name)),
+            None => Ok(Self { inputs, columns }),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Another file, read as a model's own data were.
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::iter;
+
+use crate::cell::number;
+use crate::column::Variable;
+use crate::encoding::Input;
+use crate::schema::{Role, assign, first_few, tidy, unknown};
+use crate::table::Table;
+use crate::{DataError, Encoding, Located};
+
+/// What to read from new data besides the inputs of an [`Encoding`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reading<'a> {
+    /// The column of true values, which must then be there.
+    pub response: Option<&'a str>,
+    /// The column of weights, if the file has it. Rows of weight zero are dropped.
+    pub weights: Option<&'a str>,
+    /// Whether to drop the rows with a missing value, which is otherwise an error.
+    pub drop_missing: bool,
+}
+
+/// Rows to apply a model to. Columns are matched by name, and all others are ignored.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NewData {
+    /// Whether each row of the file is used.
+    pub used: Vec<bool>,
+    /// The response in the rows used, if it was asked for.
+    pub y: Option<Vec<f64>>,
+    /// The weights of the rows used.
+    pub weights: Option<Vec<f64>>,
+    /// What was skipped or dropped, in sentences.
+    pub notes: Vec<String>,
+    encoding: Encoding,
+    rows: usize,
+    /// The values of each input, or its first unseen level, which matters only if it is used.
+    inputs: Vec<Result<Vec<f64>, Located>>,
+}
+
+impl NewData {
+    /// Reads the inputs of `encoding` from a file.
+    ///
+    /// # Errors
+    /// If a column is absent, or a cell is missing or cannot be read without guessing.
+    pub fn read(
+        input: impl Read,
+        encoding: &Encoding,
+        reading: Reading<'_>,
+    ) -> Result<Self, DataError> {
+        let mut table = Table::read(input, &|names| roles(names, encoding, reading))?;
+        let used = table.keep_usable_rows(reading.weights, reading.drop_missing)?;
+        let mut variables: HashMap<String, Variable> =
+            table.variables.into_iter().map(|variable| (variable.name.clone(), variable)).collect();
+        let inputs = encoding.inputs.iter().map(|input| {
+            recode(variables.remove(&input.name).expect("every input has a role"), input, &used)
+        });
+        let inputs = inputs.collect();
+        let mut take = |name: Option<&str>| Some(variables.remove(&tidy(name?))?.values);
+        let (y, weights) = (take(reading.response), take(reading.weights));
+        let (encoding, rows, notes) = (encoding.clone(), table.rows, table.notes);
+        Ok(Self { used, y, weights, notes, encoding, rows, inputs })
+    }
+
+    /// The encoding that the data were read for.
+    pub fn encoding(&self) -> &Encoding {
+        &self.encoding
+    }
+
+    /// For each row used, `intercept` plus the given columns, each times its coefficient.
+    ///
+    /// # Errors
+    /// If one of those columns comes from a factor with a level that the encoding lacks.
+    ///
+    /// # Panics
+    /// If the encoding has no such column.
+    pub fn combine(
+        &self,
+        intercept: f64,
+        coefficients: impl IntoIterator<Item = (usize, f64)>,
+    ) -> Result<Vec<f64>, DataError> {
+        let (mut sums, mut products) = (vec![intercept; self.rows], vec![0.0; self.rows]);
+        for (column, coefficient) in coefficients {
+            products.fill(1.0);
+            for part in &self.encoding.columns[column].parts {
+                let values = self.inputs[part.input].as_ref().map_err(|cell| {
+                    let known = first_few(&self.encoding.inputs[part.input].levels);
+                    DataError::UnseenLevel(cell.clone(), known)
+                })?;
+                iter::zip(&mut products, values).for_each(|(p, &value)| *p *= part.of(value));
+            }
+            iter::zip(&mut sums, &products).for_each(|(sum, p)| *sum += coefficient * p);
+        }
+        Ok(sums)
+    }
+}
+
+fn roles(
+    names: &[String],
+    encoding: &Encoding,
+    reading: Reading<'_>,
+) -> Result<Vec<Role>, DataError> {
+    let role = |input: &Input| if input.levels.is_empty() { Role::Numeric } else { Role::Labels };
+    let inputs = encoding.inputs.iter().map(|input| (input.name.clone(), role(input)));
+    let required: Vec<_> =
+        inputs.chain(reading.response.map(|y| (tidy(y), Role::Response))).collect();
+    let present: std::collections::HashSet<&String> = names.iter().collect();
+    if let Some((absent, _)) = required.iter().find(|(name, _)| !present.contains(name)) {
+        return Err(unknown(absent, names));
+    }
+    let weights = reading.weights.map(|name| (tidy(name), Role::Numeric));
+    let wanted: HashMap<String, Role> = weights.into_iter().chain(required).collect();
+    assign(names, |_, name| wanted.get(name).copied().unwrap_or(Role::Excluded))
+}
+
+/// The variable's values, with a factor's levels numbered as in `input`.
+fn recode(variable: Variable, input: &Input, used: &[bool]) -> Result<Vec<f64>, Located> {
+    let Variable { name, mut values, levels, .. } = variable;
+    if input.levels.is_empty() {
+        return Ok(values);
+    }
+    let by_text: HashMap<&String, usize> = iter::zip(&input.levels, 0..).collect();
+    // Another program may have saved the level 1 as 1.0.
+    let value = |text: &String| number(text.as_bytes()).map(f64::to_bits);
+    let mut by_value = HashMap::new();
+    for (place, bits) in input.levels.iter().enumerate().filter_map(|(i, l)| Some((i, value(l)?))) {
+        by_value.entry(bits).and_modify(|ambiguous| *ambiguous = None).or_insert(Some(place));
+    }
+    let place =
+        |text: &String| by_text.get(text).copied().or_else(|| *by_value.get(&value(text)?)?);
+    let places: Vec<Option<usize>> = levels.iter().map(|level| place(&level.text)).collect();
+    let rows = iter::zip(1.., used).filter(|&(_, &used)| used);
+    for (code, (row, _)) in iter::zip(&mut values, rows) {
+        let level = *code as usize;
+        *code = places[level].ok_or_else(|| Located::new(&name, row, &levels[level].text))? as f64;
+    }
+    Ok(values)
+}
