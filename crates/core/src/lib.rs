@@ -12,12 +12,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod cancel;
 mod count;
 pub mod normal;
 mod parameters;
 mod sparsity;
 mod terms;
 
+pub use cancel::Cancel;
 pub use count::{InvalidCount, parse_count};
 pub use parameters::{
     InvalidParameter, Level, LossPower, NoiseLevel, PenaltyWeight, SignalStrength, Threshold,

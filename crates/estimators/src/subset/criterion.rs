@@ -5,7 +5,8 @@ use sparsebound_core::NoiseLevel;
 use super::error::SubsetError;
 
 /// A score to minimise. Below, `n` counts the rows, `p` the candidate terms, `k` the terms chosen
-/// and `c` the coefficients fitted, the intercept included.
+/// and `c` the coefficients fitted, the intercept included. EBIC and (4.1) leave forced terms out
+/// of `p` and `k`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Criterion {
     /// `n ln(RSS/n) + 2c`.
@@ -48,11 +49,21 @@ pub(super) enum Misfit {
     Ratio { sigma: f64 },
 }
 
+/// What a criterion needs to know of a problem.
+#[derive(Clone, Copy)]
+pub(super) struct Counts {
+    pub(super) rows: usize,
+    pub(super) intercept_columns: usize,
+    pub(super) forced_terms: usize,
+    pub(super) forced_columns: usize,
+    pub(super) candidates: usize,
+}
+
 /// A criterion laid out for one problem.
 #[derive(Clone, Debug)]
 pub(super) struct Scoring {
     pub(super) misfit: Misfit,
-    /// The penalty for each number of terms, if each is one column.
+    /// The penalty for each number of free terms, if each is one column.
     by_size: Vec<f64>,
     /// The penalty for each column of a term after its first.
     pub(super) per_extra_column: f64,
@@ -73,15 +84,9 @@ impl Criterion {
         }
     }
 
-    /// Covers sizes up to `largest`, out of `candidates` terms.
-    pub(super) fn scoring(
-        self,
-        rows: usize,
-        intercept_columns: usize,
-        candidates: usize,
-        largest: usize,
-    ) -> Scoring {
-        let (n, p) = (rows as f64, candidates as f64);
+    /// Covers models of up to `largest` terms besides the forced.
+    pub(super) fn scoring(self, counts: Counts, largest: usize) -> Scoring {
+        let (n, p) = (counts.rows as f64, counts.candidates as f64);
         let misfit = match self {
             Self::Cp { sigma } | Self::Minimax { sigma, .. } => {
                 Misfit::Ratio { sigma: sigma.get() }
@@ -93,11 +98,14 @@ impl Criterion {
             Self::Bic | Self::Ebic { .. } => n.ln(),
             Self::LogRss { per_column, .. } => per_column,
         };
-        let for_intercept = per_column * intercept_columns as f64;
+        let in_all_models = per_column * (counts.intercept_columns + counts.forced_columns) as f64;
         let mut by_size = vec![match self {
-            Self::Minimax { .. } => 0.0,
-            Self::Cp { .. } => for_intercept - n,
-            _ => for_intercept,
+            Self::Aic | Self::Bic | Self::Ebic { .. } => in_all_models,
+            Self::Cp { .. } => in_all_models - n,
+            Self::Minimax { .. } => {
+                per_column * (counts.forced_columns - counts.forced_terms) as f64
+            }
+            Self::LogRss { per_term, .. } => in_all_models + per_term * counts.forced_terms as f64,
         }];
         for size in 1..=largest {
             let k = size as f64;
@@ -116,6 +124,14 @@ impl Criterion {
 impl Scoring {
     pub(super) fn penalty(&self, size: usize, extra_columns: usize) -> f64 {
         self.by_size[size] + self.per_extra_column * extra_columns as f64
+    }
+
+    /// The least score of a model whose RSS is at most `gap` short of equalling the score `best`.
+    pub(super) fn least_score(&self, best: f64, gap: f64) -> f64 {
+        match self.misfit {
+            Misfit::Logarithm { rows } => best + rows * (-gap).ln_1p(),
+            Misfit::Ratio { .. } => best - gap * (best - self.penalty(0, 0)),
+        }
     }
 
     /// The same order of models, for an RSS measured in units of `unit²`.

@@ -1,5 +1,7 @@
 //! What can be wrong with a problem or a request.
 
+use super::outcome::Status;
+
 /// Why a problem could not be set up or searched. Rows, columns and terms count from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -12,6 +14,22 @@ pub enum SubsetError {
         /// The response's rows.
         response: usize,
     },
+    /// The weights and the matrix differ in length.
+    #[error("the matrix has {matrix} rows but there are {weights} weights")]
+    WeightsDiffer {
+        /// The matrix's rows.
+        matrix: usize,
+        /// The number of weights.
+        weights: usize,
+    },
+    /// A weight is negative, infinite or NaN.
+    #[error("weights must be finite and not negative, but row {row} has {value}")]
+    InvalidWeight {
+        /// Its row.
+        row: usize,
+        /// The weight.
+        value: f64,
+    },
     /// The terms do not cover the matrix.
     #[error("the matrix has {matrix} columns but the terms have {terms}")]
     ColumnsDiffer {
@@ -23,7 +41,7 @@ pub enum SubsetError {
     /// Nothing is left to fit once the intercept is.
     #[error("a regression needs at least {needed} rows, got {rows}")]
     TooFewRows {
-        /// The rows given.
+        /// The rows of positive weight.
         rows: usize,
         /// One more than the intercept takes.
         needed: usize,
@@ -74,6 +92,31 @@ pub enum SubsetError {
         /// The rank of the columns, the intercept not counted.
         rank: usize,
     },
+    /// No subset of the size has so few columns.
+    #[error("no {size} independent terms have at most {max_columns} columns")]
+    SizeExceedsColumns {
+        /// The size asked for.
+        size: usize,
+        /// The most columns allowed.
+        max_columns: usize,
+    },
+    /// The size leaves no room for the forced terms.
+    #[error("the size {size} is below the {forced} forced terms")]
+    SizeBelowForced {
+        /// The size asked for.
+        size: usize,
+        /// The number of forced terms.
+        forced: usize,
+    },
+    /// The number of models asked for is zero or past [`MAX_TOP`](super::MAX_TOP).
+    #[error("the number of top models must be from 1 to {}, got {}", super::MAX_TOP, .0)]
+    InvalidTop(usize),
+    /// The gap is outside `[0, 1)`.
+    #[error("the gap must be at least 0 and below 1, got {0}")]
+    InvalidGap(f64),
+    /// A limit was reached before there was any model.
+    #[error("the search was stopped before it had any model")]
+    Stopped(Status),
     /// A range of sizes that runs backwards.
     #[error("there are no sizes from {0} to {1}")]
     NoSizes(usize, usize),
@@ -93,7 +136,7 @@ pub enum SubsetError {
         /// The number of terms.
         count: usize,
     },
-    /// The terms to fit are constant, repeated or linearly dependent.
+    /// The terms to fit or to force in are constant, repeated or linearly dependent.
     #[error("the terms {0:?} are linearly dependent")]
     DependentTerms(Vec<usize>),
 }

@@ -25,15 +25,21 @@
 
 mod criterion;
 mod error;
+mod limits;
 mod linalg;
 mod outcome;
 mod problem;
+mod query;
 mod reduced;
 mod search;
+mod setup;
 mod standardise;
 
 pub use criterion::Criterion;
 pub use error::SubsetError;
-pub use outcome::{Fit, Limits, Model, Outcome, Solution, Status};
-pub use problem::{Intercept, MAX_ORDER, Problem};
-pub use sparsebound_core::Terms;
+pub use limits::{Limits, Observer, Progress};
+pub use outcome::{Fit, Model, Outcome, Solution, Status};
+pub use problem::Problem;
+pub use query::{MAX_TOP, Query};
+pub use setup::{Intercept, MAX_ORDER, Setup};
+pub use sparsebound_core::{Cancel, NoiseLevel, Terms};

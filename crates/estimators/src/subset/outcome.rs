@@ -1,20 +1,9 @@
-//! When a search stops, and what it returns.
-
-use std::time::Instant;
-
-/// When to stop short of a proof. The default is never.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Limits {
-    /// Stop at this time.
-    pub deadline: Option<Instant>,
-    /// Stop after this many nodes. Such a search uses one thread, so that it can be repeated.
-    pub nodes: Option<u64>,
-}
+//! What a search returns.
 
 /// A subset of terms with independent columns.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
-    /// The terms, in increasing order.
+    /// The terms, forced ones included, in increasing order.
     pub terms: Vec<usize>,
     /// The number of their columns, the intercept not counted.
     pub columns: usize,
@@ -29,21 +18,27 @@ pub struct Model {
 pub enum Status {
     /// Proved: no model beats it by more than [`Outcome::tolerance`].
     Optimal,
+    /// Proved to within the gap that was asked for.
+    WithinGap,
     /// The deadline passed; a better model may exist.
     TimeLimit,
     /// The nodes ran out; a better model may exist.
     NodeLimit,
+    /// The search was cancelled; a better model may exist.
+    Interrupted,
     /// The best that a local search found, where columns outnumber rows and no proof is in reach.
     Unproved,
 }
 
-/// The best model found, and a certificate of how good it is.
+/// A model found, and a certificate of how good it is.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Solution {
-    /// The best model found.
+    /// The model.
     pub model: Model,
-    /// No model with as many terms has a lower RSS (under a criterion, with as many columns too).
-    /// Holds under every `status`.
+    /// Its place, from 1, under the criterion or among the models of its size.
+    pub rank: usize,
+    /// No model with as many terms has a lower RSS (under a criterion, with as many columns too),
+    /// save those ranked above this one. Holds under every `status`.
     pub rss_lower_bound: f64,
     /// The largest share by which a model not yet ruled out could be under the RSS that it needs
     /// to win. Zero when the model is optimal.
@@ -55,7 +50,7 @@ pub struct Solution {
 /// The result of one search.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
-    /// One solution for a criterion; otherwise one for each size, in increasing order.
+    /// By rank under a criterion; otherwise by size, then rank.
     pub solutions: Vec<Solution>,
     /// The nodes of the search tree. Unlike the solutions, this may vary with the threads.
     pub nodes: u64,

@@ -2,90 +2,29 @@
 
 use std::ops::RangeInclusive;
 
-use nalgebra::DMatrixView;
-use sparsebound_core::Terms;
-
-use super::criterion::{Criterion, Scoring};
+use super::criterion::{Counts, Criterion, Scoring};
 use super::error::SubsetError;
-use super::linalg::compress;
-use super::outcome::{Fit, Limits, Model, Outcome, Solution};
-use super::reduced::{LEAST_TOLERANCE, Reduced};
-use super::search::{self, Goal};
-use super::standardise::Centring;
-
-/// The rows or the columns must number at most this. The search's memory grows with the square of
-/// the smaller, and its time with the cube.
-pub const MAX_ORDER: usize = 5000;
-
-/// Whether every model has a constant term. It never counts in a model's size.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Intercept {
-    /// Columns and response are centred.
-    Fitted,
-    /// The fit passes through the origin.
-    Absent,
-}
+use super::limits::{Limits, Progress};
+use super::outcome::{Fit, Model, Outcome, Solution};
+use super::query::{MAX_TOP, Query};
+use super::reduced::{LEAST_TOLERANCE, Measured, Reduced};
+use super::search::{self, Found, Goal};
+use super::setup::Coordinates;
 
 /// The problem of choosing terms to predict a response by least squares.
 #[derive(Clone, Debug)]
 pub struct Problem {
-    reduced: Reduced,
-    rows: usize,
+    pub(super) reduced: Reduced,
+    pub(super) rows: usize,
     /// The mean taken off each column, and last off the response, in the data's units.
-    centres: Vec<f64>,
+    pub(super) centres: Vec<f64>,
     /// The lengths of the same after centring.
-    lengths: Vec<f64>,
+    pub(super) lengths: Vec<f64>,
+    pub(super) coordinates: Coordinates,
 }
 
 impl Problem {
-    /// Factorises `[x y]`, reading `x` in place.
-    ///
-    /// # Errors
-    /// If the shapes disagree, a value is not finite, the response is constant or its sum of
-    /// squares is out of range, or both dimensions exceed [`MAX_ORDER`].
-    pub fn new(
-        x: DMatrixView<'_, f64>,
-        y: &[f64],
-        terms: &Terms,
-        intercept: Intercept,
-    ) -> Result<Self, SubsetError> {
-        let (rows, count) = x.shape();
-        let centre = intercept == Intercept::Fitted;
-        check_shape(x.shape(), y.len(), terms, usize::from(centre))?;
-        let in_place = |j| x.column(j).data.into_slice();
-        let columns: Vec<&[f64]> = (0..count).map(in_place).chain([y]).collect();
-        let centrings = (columns.iter().enumerate())
-            .map(|(column, values)| {
-                Centring::new(values, centre).map_err(|row| match column < count {
-                    true => SubsetError::NonFiniteMatrix { row, column, value: values[row] },
-                    false => SubsetError::NonFiniteResponse { row, value: values[row] },
-                })
-            })
-            .collect::<Result<Vec<_>, _>>()?;
-
-        let read = |j: usize, first, out: &mut [f64]| centrings[j].apply(&columns[j][first..], out);
-        let mut panel = compress(rows, count + 1, &read);
-        let (mut lengths, mut noise) = (Vec::new(), Vec::new());
-        for (column, centring) in centrings.iter().enumerate() {
-            let length = panel.normalise(column);
-            lengths.push(length / centring.scale);
-            noise.push(if length > 0.0 { centring.noise(length, rows) } else { f64::INFINITY });
-        }
-        if noise[count] >= 1.0 {
-            return Err(SubsetError::ConstantResponse);
-        }
-        if !(1e-140..1e150).contains(&lengths[count]) {
-            return Err(SubsetError::ResponseScale(lengths[count]));
-        }
-        Ok(Self {
-            reduced: Reduced::new(panel, noise, terms.clone(), rows - usize::from(centre)),
-            rows,
-            centres: centrings.iter().map(|centring| centring.centre()).collect(),
-            lengths,
-        })
-    }
-
-    /// The number of observations.
+    /// The number of rows of positive weight.
     pub fn rows(&self) -> usize {
         self.rows
     }
@@ -97,7 +36,7 @@ impl Problem {
 
     /// No subset with independent columns has more terms than this.
     pub fn largest_size(&self) -> usize {
-        self.reduced.largest_size()
+        self.reduced.forced.len() + self.reduced.most_free_terms(usize::MAX)
     }
 
     /// The RSS of the model with no terms.
@@ -106,10 +45,12 @@ impl Problem {
     }
 
     /// The terms that can be in no model: constant columns, and blocks with dependent columns.
-    /// They do not count among the `p` candidates of a criterion.
+    /// Like forced terms, they do not count among the `p` candidates of a criterion.
     pub fn unusable_terms(&self) -> Vec<usize> {
-        let unusable = |term: &usize| self.reduced.candidates.binary_search(term).is_err();
-        (0..self.reduced.terms.len()).filter(unusable).collect()
+        let Reduced { terms, candidates, forced, .. } = &self.reduced;
+        let unusable =
+            |term: &usize| [candidates, forced].iter().all(|t| t.binary_search(term).is_err());
+        (0..terms.len()).filter(unusable).collect()
     }
 
     /// Groups of linearly dependent terms. Each term stays a candidate, but no model holds a whole
@@ -125,25 +66,19 @@ impl Problem {
             .then(|| self.response_length() * (full_rss / (dimension - rank) as f64).sqrt())
     }
 
-    /// Least squares on the given terms.
+    /// Least squares on the given terms alone.
     ///
     /// # Errors
     /// If a term is unknown, the terms are dependent, or a coefficient overflows.
     pub fn fit(&self, terms: &[usize]) -> Result<Fit, SubsetError> {
-        let count = self.reduced.terms.len();
-        if let Some(&term) = terms.iter().find(|&&term| term >= count) {
-            return Err(SubsetError::UnknownTerm { term, count });
-        }
-        let triangle = self.reduced.factorise(terms).map_err(SubsetError::DependentTerms)?;
+        let (coefficients, rss) = self.reduced.coefficients(terms)?;
         let response = self.reduced.response();
         let mut fit = Fit {
             intercept: self.centres[response],
             coefficients: vec![0.0; response],
-            rss: triangle.rss() * self.total_sum_of_squares(),
+            rss: rss * self.total_sum_of_squares(),
         };
-        for ((column, _), x) in
-            self.reduced.columns_of(terms).into_iter().zip(triangle.coefficients())
-        {
+        for (column, x) in coefficients {
             let coefficient = x * self.response_length() / self.lengths[column];
             if !coefficient.is_finite() || (x != 0.0 && coefficient == 0.0) {
                 return Err(SubsetError::CoefficientScale(column));
@@ -157,50 +92,103 @@ impl Problem {
     /// The criterion's value for a model of this problem. An exact fit is scored at the RSS that
     /// rounding could leave, so that the score is finite and the smallest exact fit wins.
     pub fn score(&self, criterion: Criterion, model: &Model) -> f64 {
-        let size = model.terms.len();
+        let size = model.terms.len().saturating_sub(self.reduced.forced.len());
+        let extra = model.columns.saturating_sub(self.reduced.forced_columns() + size);
         let scoring = self.scoring(criterion, size);
         let rss = model.rss.max(self.reduced.exact_rss * self.total_sum_of_squares());
-        scoring.misfit.of(rss) + scoring.penalty(size, model.columns.saturating_sub(size))
+        scoring.misfit.of(rss) + scoring.penalty(size, extra)
     }
 
-    /// Finds the model of at most `max_size` terms with the least score.
+    /// Searches for [`Query::best_by`].
     ///
     /// # Errors
-    /// If a parameter of the criterion is negative or not finite.
+    /// As for [`search`](Self::search).
     pub fn best_by(
         &self,
         criterion: Criterion,
         max_size: usize,
         limits: &Limits,
     ) -> Result<Outcome, SubsetError> {
-        criterion.validate()?;
-        let largest = max_size.min(self.largest_size());
-        let scoring = self.scoring(criterion, largest).in_units_of(self.response_length());
-        Ok(self.search(&Goal { sizes: 0..=largest, scoring: Some(scoring) }, limits))
+        self.search(&Query::best_by(criterion, max_size), limits)
     }
 
-    /// Finds the model with the least RSS for each number of terms in `sizes`.
-    ///
-    /// Where blocks overlap, the largest sizes may have no independent subset, and are left out.
+    /// Searches for [`Query::best_of_each_size`].
     ///
     /// # Errors
-    /// If the range is empty, goes past [`largest_size`](Self::largest_size), or holds no model.
+    /// As for [`search`](Self::search).
     pub fn best_of_each_size(
         &self,
         sizes: RangeInclusive<usize>,
         limits: &Limits,
     ) -> Result<Outcome, SubsetError> {
-        let (smallest, largest) = (*sizes.start(), *sizes.end());
-        if smallest > largest {
-            return Err(SubsetError::NoSizes(smallest, largest));
+        self.search(&Query::best_of_each_size(sizes), limits)
+    }
+
+    /// Finds the best models, and proves them unless a limit is reached. There is at least one.
+    ///
+    /// The largest sizes are left out if the search was stopped before it came to them, or if
+    /// overlapping blocks or `max_columns` leave them no model.
+    ///
+    /// # Errors
+    /// If a parameter is out of range, the sizes go below the forced terms or past
+    /// [`largest_size`](Self::largest_size), or none of them has a model by the time that the search ends.
+    pub fn search(&self, query: &Query, limits: &Limits) -> Result<Outcome, SubsetError> {
+        if !(0.0..1.0).contains(&limits.gap) {
+            return Err(SubsetError::InvalidGap(limits.gap));
         }
-        if largest > self.largest_size() {
-            return Err(SubsetError::SizeExceedsRank { size: largest, rank: self.rank() });
+        let goal = self.goal(query)?;
+        let report = |best: &Measured, gap, nodes| {
+            if let Some(observer) = &limits.progress {
+                observer(&self.progress(query.criterion, best, gap, nodes));
+            }
+        };
+        let Found { findings, nodes, stopped } = search::run(&self.reduced, &goal, limits, &report);
+        if findings.is_empty() {
+            return Err(
+                stopped.map_or(self.no_model(*query.sizes.start(), query), SubsetError::Stopped)
+            );
         }
-        let outcome = self.search(&Goal { sizes, scoring: None }, limits);
-        match outcome.solutions.is_empty() {
-            true => Err(SubsetError::SizeExceedsRank { size: smallest, rank: self.rank() }),
-            false => Ok(outcome),
+        let tolerance = findings.iter().map(|f| f.model.tolerance).fold(LEAST_TOLERANCE, f64::max);
+        let solutions = findings.iter().map(|finding| Solution {
+            model: self.model(&finding.model),
+            rank: finding.rank,
+            rss_lower_bound: finding.rss_lower_bound * self.total_sum_of_squares(),
+            gap: finding.gap,
+            status: finding.status,
+        });
+        Ok(Outcome { solutions: solutions.collect(), nodes, tolerance })
+    }
+
+    /// The query in the search's terms, which leave out all that is forced.
+    fn goal(&self, query: &Query) -> Result<Goal, SubsetError> {
+        query.criterion.map(Criterion::validate).transpose()?;
+        let (low, high) = (*query.sizes.start(), *query.sizes.end());
+        let forced = self.reduced.forced.len();
+        let needed = if query.criterion.is_some() { high..=low } else { low..=high };
+        if !(1..=MAX_TOP).contains(&query.top) {
+            return Err(SubsetError::InvalidTop(query.top));
+        } else if low > high {
+            return Err(SubsetError::NoSizes(low, high));
+        } else if *needed.start() < forced {
+            return Err(SubsetError::SizeBelowForced { size: *needed.start(), forced });
+        } else if *needed.end() > self.largest_size() {
+            return Err(SubsetError::SizeExceedsRank { size: *needed.end(), rank: self.rank() });
+        }
+        let columns = query.max_columns.min(self.rank()).checked_sub(self.reduced.forced_columns());
+        let max_columns = columns.ok_or_else(|| self.no_model(forced, query))?;
+        let largest = (high - forced).min(self.reduced.most_free_terms(max_columns));
+        if low > forced + largest {
+            return Err(self.no_model(low, query));
+        }
+        let scoring = |c| self.scoring(c, largest).in_units_of(self.response_length());
+        let sizes = low.saturating_sub(forced)..=largest;
+        Ok(Goal { sizes, scoring: query.criterion.map(scoring), max_columns, top: query.top })
+    }
+
+    fn no_model(&self, size: usize, query: &Query) -> SubsetError {
+        match query.max_columns < self.rank() {
+            true => SubsetError::SizeExceedsColumns { size, max_columns: query.max_columns },
+            false => SubsetError::SizeExceedsRank { size, rank: self.rank() },
         }
     }
 
@@ -209,44 +197,39 @@ impl Problem {
     }
 
     fn scoring(&self, criterion: Criterion, largest: usize) -> Scoring {
-        let Reduced { dimension, candidates, .. } = &self.reduced;
-        criterion.scoring(self.rows, self.rows - dimension, candidates.len(), largest)
+        let counts = Counts {
+            rows: self.rows,
+            intercept_columns: self.rows - self.reduced.dimension,
+            forced_terms: self.reduced.forced.len(),
+            forced_columns: self.reduced.forced_columns(),
+            candidates: self.reduced.candidates.len(),
+        };
+        criterion.scoring(counts, largest)
     }
 
-    fn search(&self, goal: &Goal, limits: &Limits) -> Outcome {
-        let (findings, nodes) = search::run(&self.reduced, goal, limits);
-        let total = self.total_sum_of_squares();
-        let tolerance = findings.iter().map(|f| f.best.tolerance).fold(LEAST_TOLERANCE, f64::max);
-        let solutions = findings.into_iter().map(|finding| Solution {
-            rss_lower_bound: finding.rss_lower_bound * total,
-            gap: finding.gap,
-            status: finding.status,
-            model: Model {
-                columns: finding.best.columns,
-                rss: finding.best.rss * total,
-                exact_fit: finding.best.rss <= self.reduced.exact_rss,
-                terms: finding.best.terms,
-            },
-        });
-        Outcome { solutions: solutions.collect(), nodes, tolerance }
+    fn model(&self, measured: &Measured) -> Model {
+        let mut terms = [&self.reduced.forced[..], &measured.terms].concat();
+        terms.sort_unstable();
+        Model {
+            terms,
+            columns: self.reduced.forced_columns() + measured.columns,
+            rss: measured.rss * self.total_sum_of_squares(),
+            exact_fit: measured.rss <= self.reduced.exact_rss,
+        }
     }
-}
 
-fn check_shape(
-    (rows, columns): (usize, usize),
-    response: usize,
-    terms: &Terms,
-    intercept_columns: usize,
-) -> Result<(), SubsetError> {
-    if rows != response {
-        Err(SubsetError::RowsDiffer { matrix: rows, response })
-    } else if columns != terms.column_count() {
-        Err(SubsetError::ColumnsDiffer { matrix: columns, terms: terms.column_count() })
-    } else if rows <= intercept_columns {
-        Err(SubsetError::TooFewRows { rows, needed: intercept_columns + 1 })
-    } else if rows.min(columns) > MAX_ORDER {
-        Err(SubsetError::TooLarge { rows, columns })
-    } else {
-        Ok(())
+    fn progress(
+        &self,
+        criterion: Option<Criterion>,
+        best: &Measured,
+        gap: f64,
+        nodes: u64,
+    ) -> Progress {
+        let model = self.model(best);
+        let Some(criterion) = criterion else {
+            return Progress { nodes, gap, best: model.rss, bound: model.rss * (1.0 - gap) };
+        };
+        let best = self.score(criterion, &model);
+        Progress { nodes, gap, best, bound: self.scoring(criterion, 0).least_score(best, gap) }
     }
 }

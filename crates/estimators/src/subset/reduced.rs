@@ -2,6 +2,7 @@
 
 use sparsebound_core::Terms;
 
+use super::error::SubsetError;
 use super::linalg::{Panel, Triangle};
 
 /// Whatever its offset, a response is never called exactly fitted above this share of its total
@@ -19,20 +20,23 @@ pub(super) struct Reduced {
     /// How far rounding may have moved each of those.
     pub(super) noise: Vec<f64>,
     pub(super) terms: Terms,
-    /// The terms whose own columns are independent.
+    /// The terms in every model, in increasing order.
+    pub(super) forced: Vec<usize>,
+    /// The other terms whose own columns are independent.
     pub(super) candidates: Vec<usize>,
     pub(super) rank: usize,
     /// Groups of dependent terms; none are listed when columns outnumber `dimension`.
     pub(super) dependencies: Vec<Vec<usize>>,
     /// The rows, less the intercept.
     pub(super) dimension: usize,
-    /// The RSS of all the candidates together.
+    /// The RSS of all the terms together.
     pub(super) full_rss: f64,
     /// An RSS up to this is an exact fit. Zero when not even the full model is one.
     pub(super) exact_rss: f64,
 }
 
-/// A subset with independent columns, and its RSS as a share of the total sum of squares.
+/// Candidates whose columns are independent with those of the forced terms, and the RSS of them
+/// all as a share of the total sum of squares.
 #[derive(Clone, Debug)]
 pub(super) struct Measured {
     /// In increasing order.
@@ -53,12 +57,26 @@ impl Measured {
     }
 }
 
+/// Is asked during long work whether to go on.
+type Proceed<'a> = &'a dyn Fn() -> Result<(), SubsetError>;
+
 impl Reduced {
-    pub(super) fn new(panel: Panel, noise: Vec<f64>, terms: Terms, dimension: usize) -> Self {
+    pub(super) fn new(
+        panel: Panel,
+        noise: Vec<f64>,
+        terms: Terms,
+        dimension: usize,
+        forced: &[usize],
+        proceed: Proceed,
+    ) -> Result<Self, SubsetError> {
+        let mut forced = forced.to_vec();
+        forced.sort_unstable();
+        forced.dedup();
         let mut reduced = Self {
             panel,
             noise,
             terms,
+            forced,
             candidates: Vec::new(),
             rank: 0,
             dependencies: Vec::new(),
@@ -66,13 +84,15 @@ impl Reduced {
             full_rss: 1.0,
             exact_rss: 0.0,
         };
+        reduced.coefficients(&reduced.forced)?;
         let usable = |&term: &usize| match reduced.terms.width(term) {
+            _ if reduced.forced.binary_search(&term).is_ok() => false,
             1 => reduced.noise[reduced.terms.columns(term).start] < 1.0,
             _ => reduced.factorise(&[term]).is_ok(),
         };
         reduced.candidates = (0..reduced.terms.len()).filter(usable).collect();
-        reduced.fit_full_model();
-        reduced
+        reduced.fit_full_model(proceed)?;
+        Ok(reduced)
     }
 
     pub(super) fn response(&self) -> usize {
@@ -85,19 +105,33 @@ impl Reduced {
         terms.iter().flat_map(columns).collect()
     }
 
-    /// Whether the columns outnumber the rows, which leaves the search with no useful bound.
-    pub(super) fn is_wide(&self) -> bool {
-        self.candidates.iter().map(|&term| self.terms.width(term)).sum::<usize>() > self.dimension
+    fn count_columns(&self, terms: &[usize]) -> usize {
+        terms.iter().map(|&term| self.terms.width(term)).sum()
     }
 
-    /// No more terms than this can be independent.
-    pub(super) fn largest_size(&self) -> usize {
+    pub(super) fn forced_columns(&self) -> usize {
+        self.count_columns(&self.forced)
+    }
+
+    /// The rows that the intercept and the forced terms leave.
+    pub(super) fn free_dimension(&self) -> usize {
+        self.dimension.saturating_sub(self.forced_columns())
+    }
+
+    /// Whether the columns outnumber the rows, which leaves the search with no useful bound.
+    pub(super) fn is_wide(&self) -> bool {
+        self.count_columns(&self.candidates) > self.free_dimension()
+    }
+
+    /// No more candidates than this can be independent and have at most `max_columns`.
+    pub(super) fn most_free_terms(&self, max_columns: usize) -> usize {
         let mut widths: Vec<_> = self.candidates.iter().map(|&t| self.terms.width(t)).collect();
         widths.sort_unstable();
+        let room = max_columns.min(self.rank.saturating_sub(self.forced_columns()));
         let mut columns = 0;
         let fits = |&width: &usize| {
             columns += width;
-            columns <= self.rank
+            columns <= room
         };
         widths.into_iter().take_while(fits).count()
     }
@@ -108,7 +142,7 @@ impl Reduced {
 
     /// # Errors
     /// Those of the terms that are dependent.
-    pub(super) fn factorise(&self, terms: &[usize]) -> Result<Triangle, Vec<usize>> {
+    fn factorise(&self, terms: &[usize]) -> Result<Triangle, Vec<usize>> {
         let columns = self.columns_of(terms);
         let mut triangle = self.triangle(&columns);
         for (position, &(column, _)) in columns.iter().enumerate() {
@@ -118,24 +152,39 @@ impl Reduced {
         Ok(triangle)
     }
 
-    /// Fits the terms, given in increasing order, so that a subset always gets the same bits.
+    /// Each column of the terms with its coefficient, and the RSS.
+    pub(super) fn coefficients(
+        &self,
+        terms: &[usize],
+    ) -> Result<(Vec<(usize, f64)>, f64), SubsetError> {
+        let count = self.terms.len();
+        if let Some(&term) = terms.iter().find(|&&term| term >= count) {
+            return Err(SubsetError::UnknownTerm { term, count });
+        }
+        let triangle = self.factorise(terms).map_err(SubsetError::DependentTerms)?;
+        let columns = self.columns_of(terms).into_iter().map(|(column, _)| column);
+        Ok((columns.zip(triangle.coefficients()).collect(), triangle.rss()))
+    }
+
+    /// Fits candidates, given in increasing order so that a subset always gets the same bits.
     pub(super) fn measure(&self, terms: Vec<usize>) -> Option<Measured> {
-        let triangle = self.factorise(&terms).ok().filter(|t| t.rank() <= self.rank)?;
+        let all = [&self.forced[..], &terms].concat();
+        let triangle = self.factorise(&all).ok().filter(|t| t.rank() <= self.rank)?;
         let rss = triangle.rss();
         let tolerance = match rss <= self.exact_rss {
             true => LEAST_TOLERANCE,
             false => LEAST_TOLERANCE.max(2.0 * triangle.residual_error() / rss.sqrt()),
         };
-        Some(Measured { terms, columns: triangle.rank(), rss, tolerance })
+        Some(Measured { columns: self.count_columns(&terms), terms, rss, tolerance })
     }
 
-    fn fit_full_model(&mut self) {
-        let columns = self.columns_of(&self.candidates);
+    fn fit_full_model(&mut self, proceed: Proceed) -> Result<(), SubsetError> {
+        let columns = self.columns_of(&[&self.forced[..], &self.candidates].concat());
         // Of very many columns, the first few nearly always span everything.
         let first_few = &columns[..columns.len().min(self.dimension + 16)];
-        let (mut triangle, mut dependencies) = self.span(first_few);
+        let (mut triangle, mut dependencies) = self.span(first_few, proceed)?;
         if triangle.rank() < self.dimension && first_few.len() < columns.len() {
-            (triangle, dependencies) = self.span(&columns);
+            (triangle, dependencies) = self.span(&columns, proceed)?;
         }
         if !self.is_wide() {
             self.dependencies = dependencies;
@@ -146,12 +195,18 @@ impl Reduced {
         if self.full_rss <= rounding.min(LARGEST_EXACT_RSS) {
             self.exact_rss = rounding.min(LARGEST_EXACT_RSS);
         }
+        Ok(())
     }
 
-    fn span(&self, columns: &[(usize, usize)]) -> (Triangle, Vec<Vec<usize>>) {
+    fn span(
+        &self,
+        columns: &[(usize, usize)],
+        proceed: Proceed,
+    ) -> Result<(Triangle, Vec<Vec<usize>>), SubsetError> {
         let mut triangle = self.triangle(columns);
         let mut dependencies = Vec::new();
         for (position, &(column, _)) in columns.iter().enumerate() {
+            proceed()?;
             if triangle.rank() == self.dimension {
                 break;
             }
@@ -160,12 +215,13 @@ impl Reduced {
             }
         }
         dependencies.dedup();
-        (triangle, dependencies)
+        Ok((triangle, dependencies))
     }
 }
 
 fn terms_in(relation: &[(usize, f64)], columns: &[(usize, usize)]) -> Vec<usize> {
     let mut terms: Vec<_> = relation.iter().map(|&(position, _)| columns[position].1).collect();
+    terms.sort_unstable();
     terms.dedup();
     terms
 }

@@ -1,42 +1,130 @@
-//! Centring a column and bringing it to a safe scale, without losing digits.
+//! Weighting and centring a column and bringing it to a safe scale, without losing digits.
 
+use super::error::SubsetError;
 use super::linalg::LANES;
+
+/// The rows that count, and how much.
+pub(super) enum Sample {
+    /// This many rows, alike.
+    Plain(usize),
+    Weighted {
+        /// The rows of positive weight, each with the square root of its share of the largest.
+        rows: Vec<(usize, f64)>,
+        /// The square root of the largest weight.
+        unit: f64,
+    },
+}
 
 /// A column's values as `(value · scale − mean) − correction`, which lie within ±2.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Centring {
     /// A power of two, so that multiplying by it is exact.
-    pub(super) scale: f64,
+    scale: f64,
     mean: f64,
     /// What rounding took from `mean`. It matters for a small spread about a large offset.
     correction: f64,
 }
 
-impl Centring {
+impl Sample {
+    pub(super) fn new(rows: usize, weights: Option<&[f64]>) -> Result<Self, SubsetError> {
+        let Some(weights) = weights else { return Ok(Self::Plain(rows)) };
+        if weights.len() != rows {
+            return Err(SubsetError::WeightsDiffer { matrix: rows, weights: weights.len() });
+        }
+        if let Some(row) = weights.iter().position(|weight| !(0.0..=f64::MAX).contains(weight)) {
+            return Err(SubsetError::InvalidWeight { row, value: weights[row] });
+        }
+        let unit = weights.iter().copied().fold(0.0, f64::max).sqrt();
+        let positive = weights.iter().enumerate().filter(|&(_, &weight)| weight > 0.0);
+        Ok(Self::Weighted { rows: positive.map(|(row, w)| (row, w.sqrt() / unit)).collect(), unit })
+    }
+
+    pub(super) fn len(&self) -> usize {
+        match self {
+            Self::Plain(rows) => *rows,
+            Self::Weighted { rows, .. } => rows.len(),
+        }
+    }
+
+    /// The intercept's column, weighted.
+    pub(super) fn constant(&self) -> Vec<f64> {
+        match self {
+            Self::Plain(rows) => vec![1.0; *rows],
+            Self::Weighted { rows, .. } => rows.iter().map(|&(_, root)| root).collect(),
+        }
+    }
+
+    pub(super) fn total_weight(&self) -> f64 {
+        match self {
+            Self::Plain(rows) => *rows as f64,
+            Self::Weighted { rows, .. } => rows.iter().map(|(_, root)| root * root).sum(),
+        }
+    }
+
+    fn sum(&self, values: &[f64], map: impl Fn(f64) -> f64) -> f64 {
+        match self {
+            Self::Plain(_) => fold(values, map, |a, b| a + b),
+            Self::Weighted { rows, .. } => {
+                rows.iter().map(|&(row, root)| root * root * map(values[row])).sum()
+            }
+        }
+    }
+
+    /// Centres the column if given the sample's `total_weight`.
+    ///
     /// # Errors
     /// The index of the first value that is not finite.
-    pub(super) fn new(values: &[f64], centre: bool) -> Result<Self, usize> {
+    pub(super) fn centring(
+        &self,
+        values: &[f64],
+        total_weight: Option<f64>,
+    ) -> Result<Centring, usize> {
         // A non-finite value turns this sum of zeros into NaN.
-        if sum(values, |value| value * 0.0).is_nan() {
+        if fold(values, |value| value * 0.0, |a, b| a + b).is_nan() {
             return Err(values.iter().take_while(|value| value.is_finite()).count());
         }
-        let largest = fold(values, f64::abs, |a, b| if a > b { a } else { b });
+        let largest = match self {
+            Self::Plain(_) => fold(values, f64::abs, |a, b| if a > b { a } else { b }),
+            Self::Weighted { rows, .. } => {
+                rows.iter().map(|row| values[row.0].abs()).fold(0.0, f64::max)
+            }
+        };
         let scale = 2_f64.powi(-(largest.log2().ceil().clamp(-1020.0, 1020.0) as i32));
-        if !centre {
-            return Ok(Self { scale, mean: 0.0, correction: 0.0 });
-        }
-        let count = values.len() as f64;
-        let mean = sum(values, |value| value * scale) / count;
-        let correction = sum(values, |value| value * scale - mean) / count;
-        Ok(Self { scale, mean, correction })
+        let Some(total) = total_weight else {
+            return Ok(Centring { scale, mean: 0.0, correction: 0.0 });
+        };
+        let mean = self.sum(values, |value| value * scale) / total;
+        let correction = self.sum(values, |value| value * scale - mean) / total;
+        Ok(Centring { scale, mean, correction })
     }
 
-    pub(super) fn apply(self, values: &[f64], out: &mut [f64]) {
-        for (out, value) in out.iter_mut().zip(values) {
-            *out = (value * self.scale - self.mean) - self.correction;
+    /// Fills `out` with the centred and weighted values, from the sample's row `first` on.
+    pub(super) fn read(&self, centring: Centring, values: &[f64], first: usize, out: &mut [f64]) {
+        let centred = |value: f64| (value * centring.scale - centring.mean) - centring.correction;
+        match self {
+            Self::Plain(_) => {
+                out.iter_mut()
+                    .zip(&values[first..])
+                    .for_each(|(out, &value)| *out = centred(value));
+            }
+            Self::Weighted { rows, .. } => {
+                for (out, &(row, root)) in out.iter_mut().zip(&rows[first..]) {
+                    *out = root * centred(values[row]);
+                }
+            }
         }
     }
 
+    /// The length of what [`Self::read`] gave, in the data's units.
+    pub(super) fn true_length(&self, centring: Centring, length: f64) -> f64 {
+        match self {
+            Self::Plain(_) => length / centring.scale,
+            Self::Weighted { unit, .. } => length * unit / centring.scale,
+        }
+    }
+}
+
+impl Centring {
     /// The mean that is taken off, in the data's units.
     pub(super) fn centre(self) -> f64 {
         (self.mean + self.correction) / self.scale
@@ -44,13 +132,10 @@ impl Centring {
 
     /// How far rounding may have moved the column, as a share of its centred `length`. The floor
     /// covers the factorisation and data printed to 15 digits; the rest grows with the offset.
-    pub(super) fn noise(self, length: f64, rows: usize) -> f64 {
-        1e-12 + 4.0 * f64::EPSILON * self.mean.abs() * (rows as f64).sqrt() / length
+    pub(super) fn noise(self, length: f64, total_weight: f64) -> f64 {
+        let offset = self.mean.abs() * total_weight.sqrt();
+        if length > 0.0 { 1e-12 + 4.0 * f64::EPSILON * offset / length } else { f64::INFINITY }
     }
-}
-
-fn sum(values: &[f64], map: impl Fn(f64) -> f64) -> f64 {
-    fold(values, map, |a, b| a + b)
 }
 
 /// Folds from zero with several accumulators, which the compiler turns into vector registers.

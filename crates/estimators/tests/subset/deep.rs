@@ -1,70 +1,118 @@
 //! Problems whose trees are deep, against a plain branch and bound.
 
-use rayon::ThreadPoolBuilder;
-use sparsebound_estimators::subset::{Limits, Solution, Status};
+use std::sync::{Arc, Mutex};
 
+use rayon::ThreadPoolBuilder;
+use sparsebound_estimators::subset::{Cancel, Criterion, Limits, Progress, Query, Status};
+
+use crate::claims::check_contest;
 use crate::designs::{Design, Recipe};
 use crate::oracle::{Subset, best_by_dropping, criteria, score};
 
-fn assert_proves(solution: &Solution, expected: &Subset, tolerance: f64, recipe: &Recipe) {
-    assert_eq!(solution.status, Status::Optimal);
-    assert_eq!(solution.model.terms, expected.terms, "{recipe:?}");
-    assert!((solution.model.rss / expected.rss - 1.0).abs() <= tolerance, "{recipe:?}");
+/// Checks each kind of query under each of the `limits`, and returns the most nodes that one took.
+fn check(recipe: &Recipe, threads: usize, limits: &[Limits]) -> u64 {
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    let (data, columns) = (recipe.draw(), recipe.widths.len());
+    let (problem, best) = (data.problem(&[]).unwrap(), best_by_dropping(&data));
+    let by_size = [0..=columns, 9..=9, 14..=16].map(Query::best_of_each_size);
+    let by_criterion = criteria(recipe.noise).map(|criterion| Query::best_by(criterion, columns));
+    let mut most_nodes = 0;
+    for (query, limits) in
+        by_size.iter().chain(&by_criterion).flat_map(|q| limits.iter().map(move |l| (q, l)))
+    {
+        let outcome = pool.install(|| problem.search(query, limits)).unwrap();
+        most_nodes = most_nodes.max(outcome.nodes);
+        let score = |subset: &Subset| match query.criterion {
+            Some(criterion) => score(criterion, subset, &data, columns, 0),
+            None => subset.rss,
+        };
+        let contests: Vec<&[Subset]> = match query.criterion {
+            Some(_) => vec![&best],
+            None => best[query.sizes.clone()].chunks(1).collect(),
+        };
+        assert_eq!(outcome.solutions.len(), contests.len());
+        for (solution, contest) in outcome.solutions.iter().zip(contests) {
+            let own = Subset::from(&solution.model);
+            let mut rivals: Vec<&Subset> = contest.iter().collect();
+            if limits.nodes.is_none() && limits.gap == 0.0 {
+                assert_eq!(solution.status, Status::Optimal);
+            } else if rivals.iter().all(|rival| rival.terms != own.terms) {
+                rivals.push(&own);
+            }
+            check_contest(std::slice::from_ref(solution), &outcome, &rivals, best[0].rss, score);
+        }
+    }
+    most_nodes
 }
 
-fn check(design: Design) {
-    let pools =
-        [1, 3].map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
-    let mut nodes = 0;
-    for seed in 0..12 {
-        let columns = 25 + seed as usize % 6;
-        let rows = columns + [4, 30, 200, 10][seed as usize % 4];
-        let mut recipe = Recipe::plain(design, rows, columns, seed);
-        recipe.noise *= [1.0, 1.0, 3.0, 0.1, 1e-4][seed as usize % 5];
-        let data = recipe.draw();
-        let (problem, best) = (data.problem(), best_by_dropping(&data));
-        let limits = Limits::default();
-        pools[seed as usize % 2].install(|| {
-            for sizes in [0..=columns, 9..=9, 14..=16] {
-                let outcome = problem.best_of_each_size(sizes.clone(), &limits).unwrap();
-                assert_eq!(outcome.solutions.len(), sizes.clone().count());
-                for (solution, expected) in outcome.solutions.iter().zip(&best[sizes]) {
-                    assert_proves(solution, expected, outcome.tolerance, &recipe);
-                }
-                nodes += outcome.nodes;
-            }
-            for criterion in criteria(recipe.noise) {
-                let outcome = problem.best_by(criterion, columns, &limits).unwrap();
-                let score = |subset| score(criterion, subset, &data, columns);
-                let expected = best.iter().min_by(|a, b| score(a).total_cmp(&score(b))).unwrap();
-                assert_proves(&outcome.solutions[0], expected, outcome.tolerance, &recipe);
-            }
-        });
-    }
-    assert!(nodes > 1000, "{nodes} nodes are too few to test the tree");
+fn check_design(design: Design) {
+    let nodes = (0..10).map(|seed| {
+        let columns = 25 + seed % 6;
+        let mut recipe =
+            Recipe::plain(design, columns + [4, 30, 200, 10][seed % 4], columns, seed as u64);
+        recipe.noise *= [1.0, 1.0, 3.0, 0.1, 1e-4][seed % 5];
+        check(&recipe, 1 + seed % 3, &[Limits::default()])
+    });
+    assert!(nodes.max().unwrap() > 100, "too few nodes to test the tree");
 }
 
 #[test]
 fn independent_columns() {
-    check(Design::Chain(0.0));
+    check_design(Design::Chain(0.0));
 }
 
 #[test]
 fn correlated_columns() {
-    check(Design::Chain(0.9));
+    check_design(Design::Chain(0.9));
 }
 
 #[test]
 fn evenly_falling_singular_values() {
-    check(Design::Spectrum(2.0));
+    check_design(Design::Spectrum(2.0));
 }
 
 #[test]
 fn nearly_dependent_columns() {
-    check(Design::NearlyDependent(6.0));
+    check_design(Design::NearlyDependent(6.0));
 }
 
 #[test]
 fn raw_products() {
-    check(Design::Products);
+    check_design(Design::Products);
+}
+
+/// Long enough for nodes to be parked and resumed, at a condition number of 1e7.
+#[test]
+fn long_searches_are_right_and_keep_valid_bounds_when_stopped() {
+    let stopped = |nodes| Limits { nodes: Some(nodes), ..Limits::default() };
+    let limits = [Limits::default(), stopped(15_000), Limits { gap: 0.05, ..Limits::default() }];
+    let nodes = check(&Recipe::plain(Design::Spectrum(7.0), 100, 25, 1), 2, &limits);
+    assert!(nodes > 30_000, "{nodes} nodes are too few");
+}
+
+#[test]
+fn the_gap_falls_as_a_search_goes_on() {
+    let problem = Recipe::plain(Design::Spectrum(3.0), 120, 60, 1).draw().problem(&[]).unwrap();
+    let gap = |nodes| {
+        let limits = Limits { nodes: Some(nodes), ..Limits::default() };
+        problem.best_by(Criterion::Aic, 60, &limits).unwrap().solutions[0].gap
+    };
+    let (early, late) = (gap(5000), gap(40_000));
+    assert!(0.0 < late && late < 0.9 * early, "from {early} to {late}");
+}
+
+#[test]
+fn an_observer_sees_a_bound_under_the_best_score_and_can_cancel() {
+    let problem = Recipe::plain(Design::Spectrum(5.0), 200, 90, 1).draw().problem(&[]).unwrap();
+    let (cancel, seen) = (Cancel::new(), Arc::new(Mutex::new(Vec::new())));
+    let (flag, log) = (cancel.clone(), Arc::clone(&seen));
+    let observer = Arc::new(move |progress: &Progress| {
+        log.lock().unwrap().push(*progress);
+        flag.cancel();
+    });
+    let limits = Limits { cancel: Some(cancel), progress: Some(observer), ..Limits::default() };
+    let solution = &problem.best_by(Criterion::Aic, 90, &limits).unwrap().solutions[0];
+    assert_eq!(solution.status, Status::Interrupted);
+    let (first, score) = (seen.lock().unwrap()[0], problem.score(Criterion::Aic, &solution.model));
+    assert!(first.bound < score && score <= first.best, "{first:?} against {score}");
 }

@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, DVector};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
-use sparsebound_estimators::subset::{Intercept, Problem, Terms};
+use sparsebound_estimators::subset::{Intercept, Limits, Problem, Setup, SubsetError, Terms};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Design {
@@ -30,12 +30,14 @@ pub(crate) struct Recipe {
     /// The noise, relative to a coefficient.
     pub(crate) noise: f64,
     pub(crate) intercept: bool,
+    pub(crate) weighted: bool,
     pub(crate) seed: u64,
 }
 
 pub(crate) struct Regression {
     pub(crate) x: DMatrix<f64>,
     pub(crate) y: Vec<f64>,
+    pub(crate) weights: Option<Vec<f64>>,
     pub(crate) terms: Terms,
     pub(crate) intercept: bool,
 }
@@ -43,7 +45,16 @@ pub(crate) struct Regression {
 impl Recipe {
     pub(crate) fn plain(design: Design, rows: usize, columns: usize, seed: u64) -> Self {
         let noise = (rows as f64).sqrt() / 3.0;
-        Self { design, rows, widths: vec![1; columns], density: 0.3, noise, intercept: true, seed }
+        Self {
+            design,
+            rows,
+            widths: vec![1; columns],
+            density: 0.3,
+            noise,
+            intercept: true,
+            weighted: false,
+            seed,
+        }
     }
 
     pub(crate) fn draw(&self) -> Regression {
@@ -58,14 +69,27 @@ impl Recipe {
                 y += column * size;
             }
         }
-        Regression { x, y: y.as_slice().to_vec(), terms, intercept: self.intercept }
+        // The first row has no weight.
+        let weight = |row: usize| row.min(1) as f64 * 10_f64.powf(rng.random_range(-1.0..2.0));
+        let weights = self.weighted.then(|| (0..self.rows).map(weight).collect());
+        Regression { x, y: y.as_slice().to_vec(), weights, terms, intercept: self.intercept }
     }
 }
 
 impl Regression {
-    pub(crate) fn problem(&self) -> Problem {
+    pub(crate) fn problem(&self, forced: &[usize]) -> Result<Problem, SubsetError> {
         let intercept = if self.intercept { Intercept::Fitted } else { Intercept::Absent };
-        Problem::new(self.x.as_view(), &self.y, &self.terms, intercept).unwrap()
+        let setup = Setup { intercept, weights: self.weights.as_deref(), forced };
+        Problem::with(self.x.as_view(), &self.y, &self.terms, &setup, &Limits::default())
+    }
+
+    pub(crate) fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
+    /// The rows that count.
+    pub(crate) fn rows(&self) -> usize {
+        (0..self.y.len()).filter(|&row| self.weight(row) > 0.0).count()
     }
 }
 

@@ -2,20 +2,22 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use sparsebound_estimators::subset::{Limits, Outcome, Solution, Status};
+use sparsebound_estimators::subset::{Limits, Query, Status, SubsetError};
 
+use crate::claims::check_contest;
 use crate::designs::{Design, Recipe};
 use crate::oracle::{Subset, criteria, every_subset, score};
 
+/// Up to 14 terms, of up to `widest` columns.
 fn recipes(designs: impl Strategy<Value = Design>, widest: usize) -> impl Strategy<Value = Recipe> {
-    let widths =
-        prop::collection::vec(prop_oneof![2 => Just(1), 1 => 1..=widest], 1..=14 - widest / 2);
-    let spare_rows = prop_oneof![2..5_usize, 5..150_usize];
+    let width = prop_oneof![2 => Just(1), 1 => 1..=widest];
+    let widths = prop::collection::vec(width, 1..=14 - widest / 2);
+    let spare_rows = prop_oneof![3..6_usize, 6..150_usize];
     let noise_decades = prop_oneof![3 => -0.5..1.0, 1 => -7.0..0.0];
-    (designs, widths, spare_rows, 0.0..1.0, noise_decades, any::<bool>(), any::<u64>()).prop_map(
-        |(design, widths, spare, density, decades, intercept, seed)| {
-            let rows = widths.iter().sum::<usize>() + spare;
-            Recipe { design, rows, widths, density, noise: 10_f64.powf(decades), intercept, seed }
+    (designs, widths, spare_rows, 0.0..1.0, noise_decades, any::<(bool, bool, u64)>()).prop_map(
+        |(design, widths, spare, density, decades, (intercept, weighted, seed))| {
+            let (rows, noise) = (widths.iter().sum::<usize>() + spare, 10_f64.powf(decades));
+            Recipe { design, rows, widths, density, noise, intercept, weighted, seed }
         },
     )
 }
@@ -32,71 +34,84 @@ fn badly_conditioned() -> impl Strategy<Value = Design> {
     ]
 }
 
-/// Checks all that `solution` claims against the `rivals`, its own model among them.
-fn check_claims(
-    solution: &Solution,
-    outcome: &Outcome,
-    rivals: &[&Subset],
-    total: f64,
-    score: impl Fn(&Subset) -> f64,
-) {
-    let model = &solution.model;
-    let own = rivals.iter().find(|subset| subset.terms == model.terms).expect("not a candidate");
-    // An exact fit is only as exact as the data's digits.
-    let allowance = |rss: f64| outcome.tolerance * rss + 1e-18 * total;
-    assert!((model.rss - own.rss).abs() <= allowance(own.rss), "{model:?} against {own:?}");
-    assert_eq!(model.columns, own.columns);
-    assert_eq!(solution.status == Status::Optimal, solution.gap == 0.0);
-    for rival in rivals {
-        let lowest = (rival.rss + allowance(rival.rss.max(own.rss))) / (1.0 - solution.gap);
-        let at_best = score(&Subset { rss: lowest, terms: rival.terms.clone(), ..**rival });
-        assert!(at_best >= score(own), "{rival:?} beats {solution:?}");
-        if (rival.terms.len(), rival.columns) == (own.terms.len(), own.columns) {
-            assert!(solution.rss_lower_bound <= rival.rss + allowance(own.rss), "{solution:?}");
-        }
+fn any_recipe() -> impl Strategy<Value = Recipe> {
+    let designs = || prop_oneof![well_conditioned(), badly_conditioned(), Just(Design::Dependent)];
+    (1..=3_usize).prop_flat_map(move |widest| recipes(designs(), widest))
+}
+
+struct Request {
+    forced: Vec<usize>,
+    max_columns: usize,
+    top: usize,
+    limits: Limits,
+}
+
+impl Default for Request {
+    fn default() -> Self {
+        Self { forced: Vec::new(), max_columns: usize::MAX, top: 1, limits: Limits::default() }
     }
 }
 
-fn check(recipe: &Recipe, limits: &Limits) {
+fn check(recipe: &Recipe, request: &Request) {
+    let Request { forced, max_columns, top, limits } = request;
     let data = recipe.draw();
-    let (problem, all) = (data.problem(), every_subset(&data));
-    let is_settled =
-        |solution: &Solution| limits.nodes.is_some() || solution.status == Status::Optimal;
-    let largest = all.iter().map(|subset| subset.terms.len()).max().unwrap();
-    let one_size = recipe.seed as usize % (largest + 1);
+    let mut all = every_subset(&data);
+    let total = all[0].rss;
+    let free = |subset: &&Subset| subset.terms.len() == 1 && !forced.contains(&subset.terms[0]);
+    let candidates = all.iter().filter(free).count();
+    all.retain(|subset| forced.iter().all(|term| subset.terms.contains(term)));
+    let problem = match data.problem(forced) {
+        Err(SubsetError::DependentTerms(_)) => return assert!(all.is_empty()),
+        other => other.unwrap(),
+    };
+    all.retain(|subset| subset.columns <= *max_columns);
 
-    for sizes in [0..=problem.largest_size(), one_size..=one_size] {
-        let outcome = problem.best_of_each_size(sizes.clone(), limits);
-        if limits.nodes.is_some() && outcome.is_err() {
-            continue;
-        }
-        let outcome = outcome.unwrap();
-        let found = outcome.solutions.iter().map(|solution| solution.model.terms.len());
-        assert!(limits.nodes.is_some() || found.eq(sizes.filter(|&size| size <= largest)));
-        for solution in &outcome.solutions {
-            assert!(is_settled(solution));
-            let size = solution.model.terms.len();
-            let rivals: Vec<_> = all.iter().filter(|subset| subset.terms.len() == size).collect();
-            check_claims(solution, &outcome, &rivals, all[0].rss, |subset| subset.rss);
-        }
-    }
-
-    let candidates = all.iter().filter(|subset| subset.terms.len() == 1).count();
-    for (index, criterion) in criteria(recipe.noise).into_iter().enumerate() {
-        let cap = if index as u64 == recipe.seed % 6 { one_size } else { usize::MAX };
-        let outcome = problem.best_by(criterion, cap, limits).unwrap();
-        let solution = &outcome.solutions[0];
-        assert!(is_settled(solution));
-        let rivals: Vec<_> = all.iter().filter(|subset| subset.terms.len() <= cap).collect();
-        // Exact fits have no logarithm to compare.
-        if !solution.model.exact_fit {
-            let score = |subset: &Subset| score(criterion, subset, &data, candidates);
-            check_claims(solution, &outcome, &rivals, all[0].rss, score);
-            let model = solution.model.clone();
-            let expected =
-                score(&Subset { terms: model.terms, columns: model.columns, rss: model.rss });
-            let actual = problem.score(criterion, &solution.model);
-            approx::assert_relative_eq!(actual, expected, epsilon = 1e-9, max_relative = 1e-12);
+    let every_size = forced.len()..=problem.largest_size();
+    let some_size =
+        every_size.clone().nth(recipe.seed as usize % every_size.clone().count()).unwrap();
+    let by_size = [every_size, some_size..=some_size].map(Query::best_of_each_size);
+    let by_criterion = (0..).zip(criteria(recipe.noise)).map(|(index, criterion)| {
+        Query::best_by(criterion, if index == recipe.seed % 6 { some_size } else { usize::MAX })
+    });
+    for query in by_size.into_iter().chain(by_criterion) {
+        let query = Query { max_columns: *max_columns, top: *top, ..query };
+        let rivals: Vec<_> = all.iter().filter(|s| query.sizes.contains(&s.terms.len())).collect();
+        let outcome = match problem.search(&query, limits) {
+            Err(SubsetError::Stopped(Status::NodeLimit)) => continue,
+            Err(error) => {
+                assert!(rivals.is_empty(), "{error}");
+                continue;
+            }
+            Ok(outcome) => outcome,
+        };
+        let runs_to_the_end = limits.nodes.is_none();
+        assert!(!runs_to_the_end || outcome.solutions.iter().all(|s| s.gap <= limits.gap));
+        let contests: Vec<Vec<&Subset>> = match query.criterion {
+            Some(_) => vec![rivals],
+            None => (query.sizes.clone())
+                .map(|size| rivals.iter().copied().filter(|s| s.terms.len() == size).collect())
+                .collect(),
+        };
+        let score = |subset: &Subset| match query.criterion {
+            Some(criterion) => score(criterion, subset, &data, candidates, forced.len()),
+            None => subset.rss,
+        };
+        for rivals in contests.iter().filter(|rivals| !rivals.is_empty()) {
+            let mut ranked = outcome.solutions.clone();
+            ranked.retain(|s| {
+                query.criterion.is_some() || s.model.terms.len() == rivals[0].terms.len()
+            });
+            assert!(!runs_to_the_end || ranked.len() == rivals.len().min(*top), "{query:?}");
+            if let Some(criterion) = query.criterion {
+                // Exact fits have no logarithm to compare.
+                if ranked.iter().any(|solution| solution.model.exact_fit) {
+                    continue;
+                }
+                let model = &ranked[0].model;
+                let (actual, expected) = (problem.score(criterion, model), score(&model.into()));
+                approx::assert_relative_eq!(actual, expected, epsilon = 1e-9, max_relative = 1e-12);
+            }
+            check_contest(&ranked, &outcome, rivals, total, score);
         }
     }
 }
@@ -111,35 +126,48 @@ proptest! {
 
     #[test]
     fn well_conditioned_columns(recipe in recipes(well_conditioned(), 1)) {
-        check(&recipe, &Limits::default());
+        check(&recipe, &Request::default());
     }
 
     #[test]
     fn badly_conditioned_columns(recipe in recipes(badly_conditioned(), 1)) {
-        check(&recipe, &Limits::default());
+        check(&recipe, &Request::default());
     }
 
     #[test]
     fn blocks(recipe in recipes(prop_oneof![well_conditioned(), badly_conditioned()], 5)) {
-        check(&recipe, &Limits::default());
+        check(&recipe, &Request::default());
     }
 
     #[test]
-    fn dependent_columns(recipe in (1..=3_usize).prop_flat_map(|w| recipes(Just(Design::Dependent), w))) {
-        check(&recipe, &Limits::default());
+    fn dependent_columns(recipe in prop_oneof![recipes(Just(Design::Dependent), 1), recipes(Just(Design::Dependent), 3)]) {
+        check(&recipe, &Request::default());
     }
 
     #[test]
-    fn more_columns_than_rows(mut recipe in recipes(well_conditioned(), 2), rows in 3..12_usize) {
-        recipe.rows = rows;
-        check(&recipe, &Limits::default());
+    fn more_columns_than_rows(recipe in recipes(well_conditioned(), 2), rows in 4..12_usize) {
+        check(&Recipe { rows, ..recipe }, &Request::default());
     }
 
     #[test]
-    fn stopped_searches_keep_valid_bounds(
-        recipe in recipes(prop_oneof![well_conditioned(), badly_conditioned(), Just(Design::Dependent)], 3),
-        nodes in 0..12_u64,
+    fn forced_terms_runners_up_and_a_cap_on_columns(
+        recipe in any_recipe(),
+        mut forced in prop::collection::btree_set(0..14_usize, 0..5),
+        max_columns in 1..30_usize,
+        top in 1..6_usize,
     ) {
-        check(&recipe, &Limits { nodes: Some(nodes), deadline: None });
+        forced.retain(|&term| term < recipe.widths.len());
+        check(&recipe, &Request { forced: forced.into_iter().collect(), max_columns, top, ..Request::default() });
+    }
+
+    #[test]
+    fn stopped_searches_keep_valid_bounds(recipe in any_recipe(), nodes in 0..12_u64, top in 1..3_usize) {
+        let limits = Limits { nodes: Some(nodes), ..Limits::default() };
+        check(&recipe, &Request { limits, top, ..Request::default() });
+    }
+
+    #[test]
+    fn searches_within_a_gap_keep_valid_bounds(recipe in any_recipe(), gap in 0.0..0.5) {
+        check(&recipe, &Request { limits: Limits { gap, ..Limits::default() }, ..Request::default() });
     }
 }

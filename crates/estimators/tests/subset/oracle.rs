@@ -16,15 +16,18 @@ pub(crate) struct Subset {
 
 /// The products of the centred columns, and last the response.
 fn gram(data: &Regression) -> Matrix {
+    let dot = |a: &[Wide], b: &[Wide]| {
+        (0..a.len()).fold(Wide::default(), |sum, i| sum + a[i] * b[i] * data.weight(i).into())
+    };
+    let ones = vec![Wide::from(1.0); data.y.len()];
     let centred = |values: &[f64]| {
-        let total = values.iter().fold(Wide::default(), |sum, &value| sum + value.into());
-        let mean = if data.intercept { total / (values.len() as f64).into() } else { 0.0.into() };
-        values.iter().map(|&value| Wide::from(value) - mean).collect()
+        let values: Vec<Wide> = values.iter().map(|&value| value.into()).collect();
+        let mean =
+            if data.intercept { dot(&values, &ones) / dot(&ones, &ones) } else { 0.0.into() };
+        values.into_iter().map(|value| value - mean).collect()
     };
     let columns: Matrix =
         data.x.as_slice().chunks(data.y.len()).chain([&data.y[..]]).map(centred).collect();
-    let dot =
-        |a: &[Wide], b: &[Wide]| a.iter().zip(b).fold(Wide::default(), |s, (&a, &b)| s + a * b);
     columns.iter().map(|a| columns.iter().map(|b| dot(a, b)).collect()).collect()
 }
 
@@ -46,7 +49,7 @@ pub(crate) fn every_subset(data: &Regression) -> Vec<Subset> {
             let skipped = terms.columns(term).start - (scales.len() - rest.len());
             let mut rest: Matrix = rest[skipped..].iter().map(|r| r[skipped..].to_vec()).collect();
             for column in terms.columns(term) {
-                if rest[0][0].0 <= 1e-23 * scales[column] {
+                if rest[0][0].0 <= 1e-23 * scales[column].max(1e-3) {
                     continue 'terms;
                 }
                 rest = eliminate(&rest, 0);
@@ -64,7 +67,7 @@ pub(crate) fn every_subset(data: &Regression) -> Vec<Subset> {
     let empty = Subset { terms: Vec::new(), columns: 0, rss: scales[gram.len() - 1] };
     let mut all = Vec::new();
     extend(&gram, empty, &data.terms, &scales, &mut all);
-    all.retain(|subset| subset.columns + usize::from(data.intercept) <= data.y.len());
+    all.retain(|subset| subset.columns + usize::from(data.intercept) <= data.rows());
     all
 }
 
@@ -110,12 +113,19 @@ pub(crate) fn best_by_dropping(data: &Regression) -> Vec<Subset> {
     best
 }
 
-/// The criterion straight from its definition.
-pub(crate) fn score(criterion: Criterion, subset: &Subset, data: &Regression, p: usize) -> f64 {
-    let (n, p, k) = (data.y.len() as f64, p as f64, subset.terms.len());
+/// The criterion straight from its definition, with `p` candidates besides the `forced` terms.
+pub(crate) fn score(
+    criterion: Criterion,
+    subset: &Subset,
+    data: &Regression,
+    p: usize,
+    forced: usize,
+) -> f64 {
+    let (n, p, k) = (data.rows() as f64, p as f64, subset.terms.len());
     let c = (subset.columns + usize::from(data.intercept)) as f64;
     let misfit = n * (subset.rss / n).ln();
-    let over_ranks = |term: &dyn Fn(f64) -> f64| (1..=k).map(|i| term(i as f64)).sum::<f64>();
+    let over_ranks =
+        |term: &dyn Fn(f64) -> f64| (1..=k - forced).map(|i| term(i as f64)).sum::<f64>();
     match criterion {
         Criterion::Aic => misfit + 2.0 * c,
         Criterion::Bic => misfit + c * n.ln(),

@@ -10,48 +10,58 @@ const BLOCK_ROWS: usize = 64;
 /// An upper triangle, by rows, each starting at the diagonal.
 type Rows = Vec<Vec<f64>>;
 
-/// A panel of at most `columns` rows whose columns have the same inner products as those of a
-/// `rows` by `columns` matrix. `read(column, first_row, out)` fills `out` from that matrix.
+/// The square factor of a `rows` by `columns` matrix, whose columns have the same inner products.
+/// `read(column, first_row, out)` fills `out` from that matrix. The order of the arithmetic depends
+/// only on the shape, never on the threads.
 ///
-/// The order of the arithmetic depends only on the shape, never on the threads.
-pub(crate) fn compress(
+/// # Errors
+/// What `proceed` returns, which is asked now and then.
+pub(crate) fn compress<E: Send>(
     rows: usize,
     columns: usize,
     read: &(impl Fn(usize, usize, &mut [f64]) + Sync),
-) -> Panel {
-    let mut panel = Panel::zeros(rows.min(columns), columns);
-    if rows <= columns {
-        (0..columns).for_each(|column| read(column, 0, &mut panel.values_mut(column)[..rows]));
-    } else {
-        let factor = factorise(0..rows, columns, read);
-        for column in 0..columns {
-            read_factor(&factor, column, 0, &mut panel.values_mut(column)[..columns]);
-        }
+    proceed: &(impl Fn() -> Result<(), E> + Sync),
+) -> Result<Panel, E> {
+    let factor = factorise(0..rows, columns, read, proceed)?;
+    let mut panel = Panel::zeros(columns, columns);
+    for column in 0..columns {
+        read_factor(&factor, column, 0, &mut panel.values_mut(column)[..columns]);
     }
-    panel
+    Ok(panel)
 }
 
 /// Halving long ranges shares the work, and keeps rounding errors from piling up in one factor.
-fn factorise(
+fn factorise<E: Send>(
     rows: Range<usize>,
     columns: usize,
     read: &(impl Fn(usize, usize, &mut [f64]) + Sync),
-) -> Rows {
+    proceed: &(impl Fn() -> Result<(), E> + Sync),
+) -> Result<Rows, E> {
     if rows.len() <= (8 * columns).max(4096) {
-        let mut factor = (0..columns).map(|row| vec![0.0; columns - row]).collect();
-        absorb(&mut factor, rows, read);
-        return factor;
+        proceed()?;
+        let factor = (0..columns).map(|row| vec![0.0; columns - row]).collect();
+        return absorb(factor, rows, read, proceed);
     }
     let middle = rows.start + (rows.len() / 2).next_multiple_of(BLOCK_ROWS);
-    let (mut upper, lower) = rayon::join(
-        || factorise(rows.start..middle, columns, read),
-        || factorise(middle..rows.end, columns, read),
+    let (upper, lower) = rayon::join(
+        || factorise(rows.start..middle, columns, read, proceed),
+        || factorise(middle..rows.end, columns, read, proceed),
     );
-    absorb(&mut upper, 0..columns, &|column, first, out| read_factor(&lower, column, first, out));
-    upper
+    let lower = lower?;
+    absorb(
+        upper?,
+        0..columns,
+        &|column, first, out| read_factor(&lower, column, first, out),
+        proceed,
+    )
 }
 
-fn absorb(factor: &mut Rows, rows: Range<usize>, read: &impl Fn(usize, usize, &mut [f64])) {
+fn absorb<E>(
+    mut factor: Rows,
+    rows: Range<usize>,
+    read: &impl Fn(usize, usize, &mut [f64]),
+    proceed: &impl Fn() -> Result<(), E>,
+) -> Result<Rows, E> {
     let mut block = Panel::zeros(BLOCK_ROWS, factor.len());
     for first in rows.clone().step_by(BLOCK_ROWS) {
         for column in 0..factor.len() {
@@ -61,9 +71,13 @@ fn absorb(factor: &mut Rows, rows: Range<usize>, read: &impl Fn(usize, usize, &m
             padding.fill(0.0);
         }
         for (pivot, head) in factor.iter_mut().enumerate() {
+            if pivot % 256 == 0 {
+                proceed()?;
+            }
             block.reflect(pivot, head);
         }
     }
+    Ok(factor)
 }
 
 fn read_factor(factor: &Rows, column: usize, first_row: usize, out: &mut [f64]) {

@@ -58,7 +58,11 @@ impl Panel {
     }
 
     pub(crate) fn squared_length(&self, column: usize) -> f64 {
-        squared_length(self.column(column))
+        self.product(column, column)
+    }
+
+    pub(crate) fn product(&self, left: usize, right: usize) -> f64 {
+        product(self.column(left), self.column(right))
     }
 
     /// Scales a column to length 1, unless it is zero, and returns the length that it had.
@@ -87,10 +91,10 @@ impl Panel {
     }
 }
 
-#[pulp::with_simd(squared_length = pulp::Arch::new())]
+#[pulp::with_simd(product = pulp::Arch::new())]
 #[inline(always)]
-fn squared_length_with<S: Simd>(simd: S, column: &[Lanes]) -> f64 {
-    dot(simd, column, column)
+fn product_with<S: Simd>(simd: S, left: &[Lanes], right: &[Lanes]) -> f64 {
+    dot(simd, left, right)
 }
 
 #[pulp::with_simd(reflect = pulp::Arch::new())]

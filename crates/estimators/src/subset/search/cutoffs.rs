@@ -2,13 +2,8 @@
 
 use std::ops::Index;
 
-use super::incumbents::{Incumbents, Leader};
+use super::incumbents::{Incumbents, Leader, NO_MODEL};
 use crate::subset::criterion::Misfit;
-
-/// Above any RSS, which is a share of the total sum of squares.
-const ANY_MODEL: f64 = 2.0;
-/// Below any RSS.
-const NO_MODEL: f64 = -1.0;
 
 /// One thread's copy. It may lag behind the incumbents, which only keeps more nodes alive.
 pub(super) struct Cutoffs<'a> {
@@ -16,7 +11,7 @@ pub(super) struct Cutoffs<'a> {
     version: Option<u64>,
     leaders: Vec<Option<Leader>>,
     extra_columns: usize,
-    /// With the tolerance added, so that ties stay alive.
+
     by_size: Vec<f64>,
 }
 
@@ -32,19 +27,14 @@ impl<'a> Cutoffs<'a> {
         let extra_columns = if incumbents.goal.scoring.is_some() { extra_columns } else { 0 };
         let version = Some(incumbents.version());
         if version != self.version {
-            self.leaders = incumbents.leaders();
+            self.leaders = incumbents.models_to_beat();
         } else if extra_columns == self.extra_columns {
             return;
         }
         (self.version, self.extra_columns) = (version, extra_columns);
         for size in incumbents.goal.sizes.clone() {
-            self.by_size[size] = match self.leaders[incumbents.contest_of(size)] {
-                None => ANY_MODEL,
-                Some(leader) => match incumbents.rss_to_equal(leader, size, extra_columns) {
-                    (rss, _) if rss <= incumbents.saturated_rss() => NO_MODEL,
-                    (rss, tolerance) => rss + tolerance,
-                },
-            };
+            let leader = self.leaders[incumbents.contest_of(size)];
+            self.by_size[size] = incumbents.cutoff(leader, size, extra_columns);
         }
     }
 
@@ -60,7 +50,7 @@ impl<'a> Cutoffs<'a> {
         let Some(scoring) = &self.incumbents.goal.scoring else { return 0.0 };
         let least = self.by_size[low..=high].iter().copied().fold(f64::INFINITY, f64::min);
         let charge = scoring.per_extra_column;
-        if !(least > floor && charge > 0.0 && available > 0) {
+        if !(self.leaders[0].is_some() && least > floor && charge > 0.0 && available > 0) {
             return 0.0;
         }
         // A cutoff is convex in the number of columns, so it lies under its chord.

@@ -8,6 +8,8 @@ use rayon::prelude::*;
 
 use super::cutoffs::Cutoffs;
 use super::node::Node;
+use super::schedule::Threads;
+use super::watch::Watch;
 use super::{Search, local};
 use crate::subset::linalg::{LANES, Lanes, Panel, Vectors, dot, flat, flat_mut, zeros};
 
@@ -25,11 +27,11 @@ pub(super) fn is_cheaper(node: &Node) -> bool {
 }
 
 /// Offers each of the node's models that may reach its cutoff, unless the search stops first.
-pub(super) fn offer_all(search: &Search, node: &Node, cutoffs: &mut Cutoffs) {
-    let gram = gram(node);
+pub(super) fn offer_all(search: &Search, node: &Node, cutoffs: &mut Cutoffs, threads: Threads) {
+    let Some(gram) = gram(node, &search.watch) else { return };
     let count = gram.terms.len();
     let scan = Scan { search, node, gram: &gram };
-    if count > MANY_COLUMNS && gram.has_rows() && search.schedule.is_parallel() {
+    if count > MANY_COLUMNS && gram.has_rows() && threads == Threads::All {
         let state = || (Cutoffs::new(&search.incumbents), Residuals::new(count));
         (0..count).into_par_iter().for_each_init(state, |(cutoffs, residuals), first| {
             starting_at(&scan, first..first + 1, cutoffs, residuals);
@@ -70,7 +72,7 @@ impl Gram {
 
 #[pulp::with_simd(gram = pulp::Arch::new())]
 #[inline(always)]
-fn gram_with<S: Simd>(simd: S, node: &Node) -> Gram {
+fn gram_with<S: Simd>(simd: S, node: &Node, watch: &Watch<'_>) -> Option<Gram> {
     let panel: &Panel = node.residuals();
     let response = panel.column(panel.columns() - 1);
     let mut terms = Vec::with_capacity(node.free.len());
@@ -89,6 +91,9 @@ fn gram_with<S: Simd>(simd: S, node: &Node) -> Gram {
     if node.high > node.forced.len() + 1 {
         rows = vec![Lanes::default(); Gram::row_span(terms.len()).start];
         for (i, &(left, left_scale)) in columns.iter().enumerate() {
+            if watch.must_stop_at(i) {
+                return None;
+            }
             let row = flat_mut(&mut rows[Gram::row_span(i)]);
             for (product, &(right, right_scale)) in row.iter_mut().zip(&columns[..i]) {
                 *product = dot(simd, left, right) * left_scale * right_scale;
@@ -96,7 +101,7 @@ fn gram_with<S: Simd>(simd: S, node: &Node) -> Gram {
         }
     }
     let rounding = f64::EPSILON * (16 + panel.rows() / LANES) as f64;
-    Gram { terms, rows, with_response, rss: dot(simd, response, response), rounding }
+    Some(Gram { terms, rows, with_response, rss: dot(simd, response, response), rounding })
 }
 
 /// The columns before a first choice, with that one regressed out.
@@ -128,7 +133,7 @@ impl Scan<'_> {
     #[inline(never)]
     fn offer(&self, added: &[usize], cutoffs: &mut Cutoffs) {
         let added = added.iter().map(|&i| self.gram.terms[i]);
-        if !self.search.schedule.must_stop() {
+        if !self.search.watch.must_stop() {
             local::offer_and_improve(
                 self.search,
                 self.node.forced.iter().copied().chain(added).collect(),
@@ -174,7 +179,7 @@ fn starting_at_with<S: Simd>(
         if !gram.has_rows() {
             continue;
         }
-        if i > MANY_COLUMNS && scan.search.schedule.must_stop() {
+        if i > MANY_COLUMNS && scan.search.watch.must_stop() {
             return;
         }
         let row_i = gram.row(i);

@@ -1,4 +1,6 @@
 //! The best models so far, shared between threads.
+//!
+//! Models compete in *contests*: one for each size, or a single one under a criterion.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -6,10 +8,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::Goal;
 use crate::subset::reduced::{LEAST_TOLERANCE, Measured, Reduced};
 
+/// A cutoff above any RSS, which is a share of the total sum of squares.
+const ANY_MODEL: f64 = 2.0;
+/// A cutoff below any RSS.
+pub(super) const NO_MODEL: f64 = -1.0;
 /// However uncertain an RSS is, a model this much worse than it does not tie.
 const WIDEST_TIE: f64 = 1e-6;
 
-/// The best model of a contest, as much of it as a cutoff needs.
+/// A model to beat, as much of it as a cutoff needs.
 #[derive(Clone, Copy)]
 pub(super) struct Leader {
     /// No lower than the RSS of an exact fit.
@@ -21,12 +27,16 @@ pub(super) struct Leader {
 pub(super) struct Incumbents<'a> {
     reduced: &'a Reduced,
     pub(super) goal: &'a Goal,
-    /// For each contest (each size, or the criterion) its leader, then the models that tie with it
-    /// and might still be returned.
+    /// For each contest, best first: the top models, then any ties that might yet be returned.
     contests: Mutex<Vec<Vec<Measured>>>,
-    /// Counts changes of leader.
+    /// Counts changes among the top models.
     version: AtomicU64,
     saturated_offers: AtomicU64,
+}
+
+/// The order in which ties are broken.
+fn comes_before(a: &Measured, b: &Measured) -> bool {
+    (a.size(), &a.terms) < (b.size(), &b.terms)
 }
 
 impl<'a> Incumbents<'a> {
@@ -49,8 +59,8 @@ impl<'a> Incumbents<'a> {
     }
 
     /// No model can be more than a tie under this RSS. A model that reaches it is *saturated*: it
-    /// ends its contest, since its supersets, which can be countless, all tie with it.
-    pub(super) fn saturated_rss(&self) -> f64 {
+    /// needs no rivals ruled out, which matters since all of its supersets tie with it.
+    fn saturated_rss(&self) -> f64 {
         self.reduced.full_rss.max(self.reduced.exact_rss) * (1.0 + LEAST_TOLERANCE / 4.0)
     }
 
@@ -58,11 +68,18 @@ impl<'a> Incumbents<'a> {
         self.saturated_offers.load(Ordering::Relaxed)
     }
 
-    pub(super) fn leaders(&self) -> Vec<Option<Leader>> {
-        self.contests().iter().map(|models| models.first().map(|m| self.leader(m))).collect()
+    /// For each contest, the last of the top models, once there are enough.
+    pub(super) fn models_to_beat(&self) -> Vec<Option<Leader>> {
+        let last = |models: &Vec<Measured>| models.get(self.goal.top - 1).map(|m| self.leader(m));
+        self.contests().iter().map(last).collect()
     }
 
-    fn leader(&self, model: &Measured) -> Leader {
+    /// The best model under the criterion, or of the largest size that has one.
+    pub(super) fn last_leader(&self) -> Option<Measured> {
+        self.contests().iter().rev().find_map(|models| models.first().cloned())
+    }
+
+    pub(super) fn leader(&self, model: &Measured) -> Leader {
         let penalty = self.penalty(model.size(), model.extra_columns());
         Leader { rss: model.rss.max(self.reduced.exact_rss), penalty, tolerance: model.tolerance }
     }
@@ -72,57 +89,83 @@ impl<'a> Incumbents<'a> {
     }
 
     /// The RSS at which a model of this shape equals `leader`, and the tolerance on that.
-    pub(super) fn rss_to_equal(&self, leader: Leader, size: usize, extra: usize) -> (f64, f64) {
+    fn rss_to_equal(&self, leader: Leader, size: usize, extra_columns: usize) -> (f64, f64) {
         let rss = self.goal.scoring.as_ref().map_or(leader.rss, |scoring| {
-            scoring.misfit.raise(leader.rss, leader.penalty - self.penalty(size, extra))
+            scoring.misfit.raise(leader.rss, leader.penalty - self.penalty(size, extra_columns))
         });
         (rss, leader.tolerance * rss.max(leader.rss))
     }
 
-    /// How far `model` is behind `leader`, in tolerances.
-    fn lag(&self, leader: Leader, model: &Measured) -> f64 {
-        let (rss, tolerance) = self.rss_to_equal(leader, model.size(), model.extra_columns());
-        (model.rss.max(self.reduced.exact_rss) - rss) / tolerance
+    /// The RSS above which a model of this shape cannot matter. Ties stay under it.
+    pub(super) fn cutoff(&self, leader: Option<Leader>, size: usize, extra_columns: usize) -> f64 {
+        match leader.map(|leader| self.rss_to_equal(leader, size, extra_columns)) {
+            None => ANY_MODEL,
+            Some((rss, _)) if rss <= self.saturated_rss() => NO_MODEL,
+            Some((rss, tolerance)) => (rss + tolerance).min(f64::MAX),
+        }
     }
 
-    /// Measures a subset and keeps it if it leads or ties. Returns whether it took the lead.
+    /// How far `model` is behind `other`; up to 1, they tie.
+    fn lag(&self, model: &Measured, other: &Measured) -> f64 {
+        let (rss, tolerance) =
+            self.rss_to_equal(self.leader(other), model.size(), model.extra_columns());
+        let tie = tolerance * (WIDEST_TIE / other.tolerance).min(0.25);
+        (model.rss.max(self.reduced.exact_rss) - rss) / tie.min(f64::MAX)
+    }
+
+    /// Measures a subset and keeps it if it may be returned. Returns whether it took the lead.
     pub(super) fn offer(&self, mut terms: Vec<usize>) -> bool {
         terms.sort_unstable();
         let contest = self.contest_of(terms.len());
-        if !self.goal.sizes.contains(&terms.len())
-            || self.contests()[contest].iter().any(|known| known.terms == terms)
-        {
+        let holds = |models: &[Measured], terms: &[usize]| models.iter().any(|m| m.terms == terms);
+        if !self.goal.sizes.contains(&terms.len()) || holds(&self.contests()[contest], &terms) {
             return false;
         }
-        let Some(model) = self.reduced.measure(terms) else { return false };
+        let measured = self.reduced.measure(terms).filter(|m| m.columns <= self.goal.max_columns);
+        let Some(model) = measured else { return false };
         if model.rss <= self.saturated_rss() {
             self.saturated_offers.fetch_add(1, Ordering::Relaxed);
         }
         let models = &mut self.contests()[contest];
-        let leads = models.first().is_none_or(|first| self.lag(self.leader(first), &model) < 0.0);
-        models.insert(if leads { 0 } else { 1 }, model);
+        // Another thread may have offered it meanwhile.
+        if holds(models, &model.terms) {
+            return false;
+        }
+        let place = models.partition_point(|other| self.lag(&model, other) >= 0.0);
+        models.insert(place, model);
         self.discard_losers(models);
-        if leads {
+        if place < self.goal.top {
             self.version.fetch_add(1, Ordering::Release);
         }
-        leads
+        place == 0
     }
 
-    /// Keeps the leader, and each tie that comes in order before all the better models.
+    /// Past the top, keeps only ties that enough better models do not also come before.
     fn discard_losers(&self, models: &mut Vec<Measured>) {
-        let leader = self.leader(&models[0]);
-        let tie = (WIDEST_TIE / leader.tolerance).min(0.25);
-        let mut ties = models.split_off(1);
-        ties.sort_by(|a, b| self.lag(leader, a).total_cmp(&self.lag(leader, b)));
-        for model in ties.into_iter().filter(|model| self.lag(leader, model) <= tie) {
-            if models.iter().all(|kept| (model.size(), &model.terms) < (kept.size(), &kept.terms)) {
+        let top = self.goal.top;
+        for model in models.split_off(top.min(models.len())) {
+            if self.lag(&model, &models[top - 1]) <= 1.0
+                && models.iter().filter(|better| comes_before(better, &model)).count() < top
+            {
                 models.push(model);
             }
         }
     }
 
-    /// From each contest that has a model, the first in order of those that tie for the lead.
-    pub(super) fn winners(&self) -> Vec<Measured> {
-        self.contests().iter().filter_map(|models| models.last().cloned()).collect()
+    /// The top models of each contest. Each rank goes to the first in order of those that tie with
+    /// the best that is left, so the order in which they were found does not matter.
+    pub(super) fn winners(&self) -> Vec<Vec<Measured>> {
+        let rank = |models: &Vec<Measured>| {
+            let mut left = models.clone();
+            let next = || {
+                let best = left.first()?;
+                let ties = (0..left.len()).take_while(|&i| self.lag(&left[i], best) <= 1.0);
+                let first =
+                    ties.fold(0, |a, b| if comes_before(&left[b], &left[a]) { b } else { a });
+                Some(left.remove(first))
+            };
+            std::iter::from_fn(next).take(self.goal.top).collect()
+        };
+        self.contests().iter().map(rank).collect()
     }
 }

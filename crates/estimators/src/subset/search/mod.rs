@@ -1,7 +1,11 @@
 //! The branch and bound. `docs/search.md` gives the method and its guards.
+//!
+//! Terms forced into every model are regressed out beforehand: sizes here do not count them.
 
+mod branch;
 mod cutoffs;
 mod enumerate;
+mod frontier;
 mod incumbents;
 mod local;
 mod node;
@@ -11,85 +15,117 @@ mod relaxation;
 mod schedule;
 mod space;
 mod tableau;
+mod watch;
 mod worker;
 
 use std::ops::RangeInclusive;
 
-use self::cutoffs::Cutoffs;
+use self::frontier::Frontier;
 use self::incumbents::Incumbents;
 use self::node::Node;
-use self::schedule::{Schedule, Threads};
+use self::schedule::Threads;
 use self::space::Space;
+use self::watch::Watch;
 use super::criterion::Scoring;
-use super::outcome::{Limits, Status};
+use super::limits::Limits;
+use super::outcome::Status;
 use super::reduced::{Measured, Reduced};
 
-/// The one best model under `scoring` or, with none, the best of each size.
+/// The `top` models under `scoring` or, with none, of each size.
 pub(super) struct Goal {
     pub(super) sizes: RangeInclusive<usize>,
     pub(super) scoring: Option<Scoring>,
+    /// At most the rank.
+    pub(super) max_columns: usize,
+    pub(super) top: usize,
 }
 
 /// A solution, with RSS as a share of the total sum of squares.
 pub(super) struct Finding {
-    pub(super) best: Measured,
+    pub(super) model: Measured,
+    pub(super) rank: usize,
     pub(super) rss_lower_bound: f64,
     pub(super) gap: f64,
     pub(super) status: Status,
 }
 
+pub(super) struct Found {
+    pub(super) findings: Vec<Finding>,
+    pub(super) nodes: u64,
+    pub(super) stopped: Option<Status>,
+}
+
+/// Is told the best model, the gap and the number of nodes.
+type Report<'a> = &'a (dyn Fn(&Measured, f64, u64) + Sync);
+
 /// What the workers of one search share.
 struct Search<'a> {
     space: &'a Space<'a>,
+    goal: &'a Goal,
     incumbents: Incumbents<'a>,
-    schedule: Schedule,
+    frontier: Frontier,
+    watch: Watch<'a>,
+    report: Report<'a>,
 }
 
-/// Returns the findings and the number of nodes.
-pub(super) fn run(reduced: &Reduced, goal: &Goal, limits: &Limits) -> (Vec<Finding>, u64) {
-    let space = Space::new(reduced);
-    let threads = if limits.nodes.is_some() { Threads::One } else { Threads::All };
-    let first = Search::complete(&space, goal, limits, threads);
-    let nodes = first.schedule.nodes();
-    if first.schedule.is_repeatable() {
-        return (first.findings(), nodes);
+pub(super) fn run(reduced: &Reduced, goal: &Goal, limits: &Limits, report: Report) -> Found {
+    let space = &Space::new(reduced);
+    let attempt = |threads| {
+        let (incumbents, frontier) = (Incumbents::new(reduced, goal), Frontier::new(goal));
+        let search =
+            Search { space, goal, incumbents, frontier, watch: Watch::new(limits), report };
+        let is_repeatable = search.explore(threads);
+        let (nodes, stopped) = (search.watch.nodes(), search.watch.stop_reason());
+        (Found { findings: search.findings(), nodes, stopped }, is_repeatable)
+    };
+    let (first, is_repeatable) =
+        attempt(if limits.nodes.is_some() { Threads::One } else { Threads::All });
+    if is_repeatable || first.stopped.is_some() {
+        return first;
     }
-    let second = Search::complete(&space, goal, limits, Threads::One);
-    let total = nodes + second.schedule.nodes();
-    (if second.schedule.stop_reason().is_none() { second } else { first }.findings(), total)
+    let (second, _) = attempt(Threads::One);
+    let nodes = first.nodes + second.nodes;
+    Found { nodes, ..if second.stopped.is_none() { second } else { first } }
 }
 
-impl<'a> Search<'a> {
-    fn complete(space: &'a Space<'a>, goal: &'a Goal, limits: &Limits, threads: Threads) -> Self {
-        let incumbents = Incumbents::new(space.reduced, goal);
-        let search = Self { space, incumbents, schedule: Schedule::new(limits) };
-        let price = local::start(&search);
-        let root = |sizes| Node::root(space, sizes, price);
-        let (roots, out_of_reach) = reach::plan(space.reduced, goal, limits);
-        search.schedule.leave_open(out_of_reach.map(root));
-        schedule::explore(&search, roots.into_iter().rev().map(root).collect(), threads);
-        search
+impl Search<'_> {
+    /// Returns `false` if threads raced to a saturated model. The first one found ends its
+    /// contest, so another run could return another.
+    fn explore(&self, threads: Threads) -> bool {
+        let (roots, out_of_reach) = reach::plan(self.space.reduced, self.goal, self.watch.limits);
+        let price = local::start(self, out_of_reach.is_some());
+        let root = |sizes| Node::root(self.space, sizes, price);
+        self.frontier.give_up(out_of_reach.map(root), &self.incumbents);
+        let is_repeatable =
+            schedule::explore(self, roots.into_iter().rev().map(root).collect(), threads);
+        self.frontier.give_up_parked(&self.incumbents);
+        is_repeatable
     }
 
     fn findings(&self) -> Vec<Finding> {
-        let goal = self.incumbents.goal;
-        let mut bounds = vec![f64::INFINITY; goal.sizes.end() + 1];
-        let mut gaps = vec![0.0_f64; bounds.len()];
-        let mut cutoffs = Cutoffs::new(&self.incumbents);
-        for node in self.schedule.take_open() {
-            cutoffs.refresh(node.extra_columns());
-            for (size, bound) in node.lower_bounds().filter(|&(size, b)| b <= cutoffs[size]) {
-                bounds[size] = bounds[size].min(bound);
-                gaps[size] = gaps[size].max(1.0 - bound / cutoffs[size]).max(f64::MIN_POSITIVE);
+        let open = self.frontier.open_bounds();
+        let finding = |(rank, model): (usize, Measured)| {
+            let rivals = match self.goal.scoring {
+                Some(_) => self.goal.sizes.clone(),
+                None => model.size()..=model.size(),
+            };
+            let cutoff =
+                |size| self.incumbents.cutoff(Some(self.incumbents.leader(&model)), size, 0);
+            let gap = rivals.map(|size| open[size].gap_under(cutoff(size))).fold(0.0, f64::max);
+            let status = match gap {
+                0.0 => Status::Optimal,
+                _ if gap <= self.watch.limits.gap => Status::WithinGap,
+                _ => self.watch.stop_reason().unwrap_or(Status::Unproved),
+            };
+            Finding {
+                rank,
+                rss_lower_bound: open[model.size()].rss.min(model.rss),
+                gap,
+                status,
+                model,
             }
-        }
-        let widest_gap = gaps.iter().copied().fold(0.0, f64::max);
-        let unproved = self.schedule.stop_reason().unwrap_or(Status::Unproved);
-        let finding = |best: Measured| {
-            let gap = if goal.scoring.is_some() { widest_gap } else { gaps[best.size()] };
-            let status = if gap > 0.0 { unproved } else { Status::Optimal };
-            Finding { rss_lower_bound: bounds[best.size()].min(best.rss), gap, status, best }
         };
-        self.incumbents.winners().into_iter().map(finding).collect()
+        let ranked = |models: Vec<Measured>| (1..).zip(models).map(finding);
+        self.incumbents.winners().into_iter().flat_map(ranked).collect()
     }
 }

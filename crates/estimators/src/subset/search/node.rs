@@ -3,13 +3,17 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::cutoffs::Cutoffs;
 use super::relaxation::{Relaxation, Side};
 use super::space::Space;
+use super::watch::Watch;
 use crate::subset::linalg::{Panel, Triangle};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Column {
     pub(super) term: usize,
+    /// Its place in the space's panel.
+    index: usize,
     /// Its place in the node's residuals.
     pub(super) slot: usize,
     pub(super) noise: f64,
@@ -28,6 +32,8 @@ pub(super) struct Node {
     pub(super) high: usize,
     /// No model of the node has a lower RSS.
     pub(super) floor: f64,
+    /// No model of the node is under its cutoff by more than this share.
+    pub(super) gap: f64,
     /// What the relaxation charges for a term.
     pub(super) price: f64,
     /// The sweeps since the relaxation was last started from nothing.
@@ -40,28 +46,55 @@ pub(super) struct Node {
     waiting: Vec<Column>,
 }
 
-/// Why a node has no relaxation: its free columns are dependent.
-pub(super) struct Dependent {
-    /// The columns of one relation, by position, with their coefficients in it.
-    pub(super) relation: Vec<(usize, f64)>,
+/// A node without its matrices, which would take too much memory.
+pub(super) struct Parked {
+    pub(super) node: Node,
+    /// The height of its line.
+    pub(super) height: f64,
+    duals: Vec<(f64, f64)>,
+}
+
+impl Column {
+    fn new(space: &Space, index: usize) -> Self {
+        Self {
+            term: space.term_of[index],
+            index,
+            slot: index,
+            noise: space.noise[index],
+            share: 1.0,
+        }
+    }
+}
+
+impl Parked {
+    /// The memory taken, in columns.
+    pub(super) fn weight(&self) -> usize {
+        self.node.columns() + 8
+    }
+
+    /// `None` if the node turns out to have no models.
+    pub(super) fn wake(self, watch: &Watch) -> Option<Node> {
+        let mut node = self.node;
+        if !self.duals.is_empty() {
+            node.update_residuals()?;
+            // The worker deals with dependent columns, as for any node with no relaxation.
+            let _ = node.rebuild(&self.duals, watch);
+        }
+        Some(node)
+    }
 }
 
 impl Node {
     pub(super) fn root(space: &Space, sizes: RangeInclusive<usize>, price: f64) -> Self {
-        let column = |slot| Column {
-            term: space.term_of[slot],
-            slot,
-            noise: space.noise[slot],
-            share: price,
-        };
         Self {
             forced: Vec::new(),
             forced_columns: 0,
-            free: (0..space.response()).map(column).collect(),
+            free: (0..space.response()).map(|index| Column::new(space, index)).collect(),
             free_terms: space.reduced.candidates.len(),
             low: *sizes.start(),
             high: *sizes.end(),
             floor: 0.0,
+            gap: 1.0,
             price,
             sweeps: 0,
             relaxation: None,
@@ -81,6 +114,20 @@ impl Node {
         }
     }
 
+    pub(super) fn park(mut self, space: &Space) -> Parked {
+        let height = self.price_columns(0.0);
+        let duals = self.relaxation.take().map(|relaxation| relaxation.duals()).unwrap_or_default();
+        let forced = self.forced.iter().flat_map(|&term| space.columns(term));
+        self.waiting = forced.map(|index| Column::new(space, index)).collect();
+        self.free.iter_mut().for_each(|column| column.slot = column.index);
+        self.residuals = Arc::clone(&space.panel);
+        Parked { node: self, height, duals }
+    }
+
+    pub(super) fn has_sound_relaxation(&self) -> bool {
+        self.relaxation.as_ref().is_some_and(Relaxation::is_sound)
+    }
+
     /// The forced terms' columns after their first.
     pub(super) fn extra_columns(&self) -> usize {
         self.forced_columns - self.forced.len()
@@ -91,16 +138,16 @@ impl Node {
         self.free.len() - self.free_terms
     }
 
-    /// Whether the forced and free columns together outnumber `rank`.
-    pub(super) fn exceeds(&self, rank: usize) -> bool {
-        self.forced_columns + self.free.len() > rank
+    /// The forced and free columns together.
+    pub(super) fn columns(&self) -> usize {
+        self.forced_columns + self.free.len()
     }
 
     /// Cuts the range of sizes to those that the terms can make.
-    pub(super) fn limit_sizes(&mut self, rank: usize) {
+    pub(super) fn limit_sizes(&mut self, max_columns: usize) {
         self.low = self.low.max(self.forced.len());
-        let most =
-            (self.forced.len() + self.free_terms).min(rank.saturating_sub(self.extra_columns()));
+        let most = (self.forced.len() + self.free_terms)
+            .min(max_columns.saturating_sub(self.extra_columns()));
         self.high = self.high.min(most);
     }
 
@@ -125,16 +172,16 @@ impl Node {
         }
     }
 
-    /// Regresses out the forced columns. Returns `false` if they are plainly dependent.
+    /// Regresses out the forced columns. `None` if they are plainly dependent.
     #[must_use]
-    pub(super) fn update_residuals(&mut self) -> bool {
+    pub(super) fn update_residuals(&mut self) -> Option<()> {
         if self.waiting.is_empty() {
-            return true;
+            return Some(());
         }
         let mut panel = self.gather(&self.waiting);
         for (slot, column) in self.waiting.iter().enumerate() {
             if panel.squared_length(slot) <= column.noise * column.noise {
-                return false;
+                return None;
             }
             panel.regress_out(slot);
         }
@@ -143,11 +190,11 @@ impl Node {
         }
         self.waiting.clear();
         self.residuals = Arc::new(panel);
-        true
+        Some(())
     }
 
     /// The residuals of `first`, of the free columns and of the response.
-    pub(super) fn gather(&self, first: &[Column]) -> Panel {
+    fn gather(&self, first: &[Column]) -> Panel {
         let slots = first.iter().chain(&self.free).map(|column| column.slot);
         self.residuals.gather(slots.chain([self.residuals.columns() - 1]))
     }
@@ -158,35 +205,53 @@ impl Node {
         &self.residuals
     }
 
-    /// The RSS of the forced terms alone. Needs the residuals to be up to date.
-    pub(super) fn forced_rss(&self) -> f64 {
-        self.residuals().squared_length(self.residuals.columns() - 1)
+    /// A little under the RSS of the forced terms alone, whose own rounding is not known here.
+    /// Needs the residuals to be up to date.
+    pub(super) fn least_forced_rss(&self) -> f64 {
+        self.residuals().squared_length(self.residuals.columns() - 1) * (1.0 - 1e-6)
     }
 
-    /// Computes the floor and the relaxation afresh from the residuals, which must be up to date.
-    /// A relaxation that is still there lends its `w` and `D`.
+    /// Computes the floor and the relaxation afresh from the residuals, which must be up to date,
+    /// starting from any `duals` given. Leaves no sound relaxation if the search must stop.
     ///
     /// # Errors
-    /// If the free columns are dependent, when only the floor is raised.
-    pub(super) fn rebuild(&mut self) -> Result<(), Dependent> {
-        let previous = self.relaxation.take();
+    /// If the free columns are dependent, when only the floor is raised: the columns of one
+    /// relation, by position, with their coefficients in it.
+    pub(super) fn rebuild(
+        &mut self,
+        duals: &[(f64, f64)],
+        watch: &Watch,
+    ) -> Result<(), Vec<(usize, f64)>> {
         let mut triangle = Triangle::new(self.gather(&[]));
         for (position, column) in self.free.iter().enumerate() {
+            if watch.must_stop_at(position) {
+                return Ok(());
+            }
             if let Err(relation) = triangle.push(position, column.noise) {
                 self.floor = self.floor.max(triangle.least_rss(position));
-                return Err(Dependent { relation });
+                return Err(relation);
             }
         }
-        self.relaxation = Some(Relaxation::new(&triangle, previous.as_ref()));
+        self.relaxation = Some(Relaxation::new(&triangle, duals, watch));
         self.floor = self.floor.max(triangle.least_rss(self.free.len()));
+        if duals.is_empty() {
+            self.sweeps = 0;
+        }
         Ok(())
     }
 
-    /// Each live size, with a lower bound on the RSS of the node's models of that size.
-    pub(super) fn lower_bounds(mut self) -> impl Iterator<Item = (usize, f64)> {
-        let height = self.price_columns(0.0);
-        self.limit_sizes(usize::MAX);
-        (self.low..=self.high).map(move |size| (size, self.bound_at(height, size)))
+    /// Each size that is not ruled out, with a bound on its models' RSS and its gap. `height` is
+    /// that of the line when blocks are given no more than the price.
+    pub(super) fn live_bounds(
+        &self,
+        height: f64,
+        cutoffs: &Cutoffs,
+    ) -> impl Iterator<Item = (usize, f64, f64)> {
+        (self.low.max(self.forced.len())..=self.high).filter_map(move |size| {
+            let cutoff = cutoffs[size];
+            let bound = self.bound_at(height, size).max((1.0 - self.gap) * cutoff);
+            (!(bound > cutoff)).then(|| (size, bound, (1.0 - bound / cutoff).min(self.gap)))
+        })
     }
 
     /// The bound for `size`, given the `height` that [`Self::price_columns`] returned.

@@ -1,10 +1,17 @@
 //! What the relaxation charges: the slope of the line that it sets under the models' RSS.
 
 use super::cutoffs::Cutoffs;
+
 use super::node::Node;
 
 /// Far below any RSS that is not an exact fit, and far from underflow.
 const LEAST_PRICE: f64 = 1e-40;
+/// One line serves a range of sizes while their cutoffs are within this many prices of it.
+const MOST_SAG: f64 = 0.12;
+/// The factor by which one sweep may move the price away from the chord.
+const LARGEST_STEP: f64 = 1.5;
+/// A relative change in the price that hardly counts.
+const STEADY: f64 = 0.05;
 
 impl Node {
     /// The slope between the cutoffs at the two ends of the range, if there are two.
@@ -17,7 +24,8 @@ impl Node {
     pub(super) fn needs_two_prices(&self, cutoffs: &Cutoffs) -> bool {
         self.chord(cutoffs).is_some_and(|slope| {
             let line = |size: usize| cutoffs[self.low] - slope * (size - self.low) as f64;
-            (self.low + 1..self.high).any(|size| line(size) - cutoffs[size] > 0.07 * slope.abs())
+            (self.low + 1..self.high)
+                .any(|size| line(size) - cutoffs[size] > MOST_SAG * slope.abs())
         })
     }
 
@@ -29,19 +37,18 @@ impl Node {
             old + fall_per_column * self.free_extra_columns() as f64 / self.free_terms as f64;
         let taken = self.relaxation.as_ref().map_or(0.0, |r| r.spending()) / per_term;
         // The price at which the relaxation would about fill a model of this size.
-        let filling = |size: usize| {
-            old * ((taken + 0.5) / ((size - self.forced.len()) as f64 + 0.5)).powf(0.5)
-        };
-        let step = 1.4;
+        let filling =
+            |size: usize| old * ((taken + 0.5) / ((size - self.forced.len()) as f64 + 0.5)).sqrt();
+
         let price = match self.chord(cutoffs).filter(|&slope| slope > 0.0) {
             chord if !(taken > 0.0) => chord.unwrap_or(old),
-            Some(slope) => {
-                slope.max(filling(self.high).min(old * step)).min(filling(self.low).max(old / step))
-            }
-            None => filling(self.high).min(old * step).max(old / step),
+            Some(slope) => slope
+                .max(filling(self.high).min(old * LARGEST_STEP))
+                .min(filling(self.low).max(old / LARGEST_STEP)),
+            None => filling(self.high).min(old * LARGEST_STEP).max(old / LARGEST_STEP),
         };
         self.price = price.clamp(LEAST_PRICE, 1.0);
-        (self.price - old).abs() <= 0.05 * old
+        (self.price - old).abs() <= STEADY * old
     }
 
     /// Hands the price to the columns, and returns the height of the line at the forced size.
@@ -69,11 +76,15 @@ impl Node {
 
     /// Shifts each block's budget towards those of its columns that the relaxation uses most.
     pub(super) fn adjust_shares(&mut self) {
-        let Some(relaxation) = &self.relaxation else { return };
+        let Some(relaxation) = self.relaxation.as_ref().filter(|_| self.free_extra_columns() > 0)
+        else {
+            return;
+        };
         for (j, column) in self.free.iter_mut().enumerate() {
-            if let Some(usage) = relaxation.usage(j).filter(|usage| usage.is_finite()) {
-                column.share = relaxation.gain(j) * (usage + 0.05).powf(0.5);
-            }
+            let used = relaxation.usage(j).filter(|usage| usage.is_finite());
+            let share =
+                used.map_or(1.0, |usage| relaxation.gain(j) / self.price * (usage + 0.05).sqrt());
+            column.share = share.clamp(1e-3, 1e3);
         }
     }
 }

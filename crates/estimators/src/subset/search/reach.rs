@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::time::Instant;
 
 use super::Goal;
-use crate::subset::outcome::Limits;
+use crate::subset::limits::Limits;
 use crate::subset::reduced::Reduced;
 
 /// A criterion needs every size, so it is attempted only if that is all but free.

@@ -9,6 +9,7 @@
 
 use pulp::Simd;
 
+use super::watch::Watch;
 use crate::subset::linalg::{
     LANES, Lanes, Symmetric, Triangle, Vectors, add_scaled, flat, flat_mut, move_last, zeros,
 };
@@ -17,6 +18,8 @@ use crate::subset::linalg::{
 const LEAST_SHARE_OF_PEAK: f64 = 1e-4;
 /// The least relative error that the changes in `V` are assumed to have.
 const LEAST_DRIFT: f64 = 1e-7;
+/// `M` is left alone when `d_j` would move by under this share of the pivot `1/M_jj`.
+const SMALL_STEP: f64 = 0.02;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Side {
@@ -64,8 +67,8 @@ pub(super) struct Sweep {
 }
 
 impl Relaxation {
-    /// Starts from the fit of all the free columns, then returns to `previous`'s `w` and `D`.
-    pub(super) fn new(triangle: &Triangle, previous: Option<&Self>) -> Self {
+    /// Starts from the fit of all the free columns, then moves to any `duals` given.
+    pub(super) fn new(triangle: &Triangle, duals: &[(f64, f64)], watch: &Watch) -> Self {
         let len = triangle.rank();
         let mut b = zeros(len);
         flat_mut(&mut b)[..len].copy_from_slice(&triangle.coefficients());
@@ -78,13 +81,19 @@ impl Relaxation {
             residual_error: triangle.residual_error(),
             ..Self::default()
         };
-        build(&mut relaxation, triangle, previous);
+        build(&mut relaxation, triangle, duals, watch);
         relaxation
     }
 
     pub(super) fn fork(&mut self) -> Self {
         let (m, b, groups) = (fork(&mut self.m), self.b.clone(), self.groups.clone());
         Self { m, b, groups, ..*self }
+    }
+
+    /// `(w_j, d_j)` for each column.
+    pub(super) fn duals(&self) -> Vec<(f64, f64)> {
+        let pairs = self.groups.iter().flat_map(|group| group.w.0.into_iter().zip(group.d.0));
+        pairs.take(self.len).collect()
     }
 
     /// Whether the bound may be used. If not, the relaxation must be rebuilt.
@@ -137,8 +146,8 @@ impl Relaxation {
         diagonal.iter().zip(flat(&self.b)).map(|(m, b)| b * b / m.sqrt())
     }
 
-    pub(super) fn sweep(&mut self, how: Sweep) {
-        sweep(self, how);
+    pub(super) fn sweep(&mut self, how: Sweep, watch: &Watch) {
+        sweep(self, how, watch);
     }
 
     /// Forces column `j` in or drops it. The last column takes its place.
@@ -191,22 +200,23 @@ fn build_with<S: Simd>(
     simd: S,
     this: &mut Relaxation,
     triangle: &Triangle,
-    previous: Option<&Relaxation>,
+    duals: &[(f64, f64)],
+    watch: &Watch<'_>,
 ) {
     for j in 0..this.len {
+        if watch.must_stop_at(j) {
+            this.spoiled = true;
+            return;
+        }
         this.m.add_square(simd, triangle.inverse_column(j));
     }
     // The trace of G⁻¹ is about the square of the columns' condition number.
     let condition = flat(this.m.diagonal()).iter().sum::<f64>().sqrt();
     this.drift = LEAST_DRIFT.max(64.0 * f64::EPSILON * condition);
-    if let Some(previous) = previous {
-        for j in 0..this.len {
-            let group = &previous.groups[j / LANES];
-            let (w, d) = (group.w.0[j % LANES], group.d.0[j % LANES]);
-            // These are the pivots of a Cholesky factorisation, so G − D is shown to be definite.
-            if d > 0.0 && w.is_finite() && d * flat(this.m.diagonal())[j] < 0.99 {
-                this.set_column(simd, j, w, d, w * w / d);
-            }
+    for (j, &(w, d)) in duals.iter().enumerate().take_while(|&(j, _)| !watch.must_stop_at(j)) {
+        // These are the pivots of a Cholesky factorisation, so G − D is shown to be definite.
+        if d > 0.0 && w.is_finite() && d * flat(this.m.diagonal())[j] < 0.99 {
+            this.set_column(simd, j, w, d, w * w / d);
         }
     }
     this.watch_diagonal(simd);
@@ -232,9 +242,9 @@ fn excess_gain_with<S: Simd>(simd: S, groups: &[Group]) -> f64 {
 
 #[pulp::with_simd(sweep = pulp::Arch::new())]
 #[inline(always)]
-fn sweep_with<S: Simd>(simd: S, this: &mut Relaxation, how: Sweep) {
+fn sweep_with<S: Simd>(simd: S, this: &mut Relaxation, how: Sweep, watch: &Watch<'_>) {
     let mut target = this.v + how.enough;
-    let skip = 0.02;
+
     for j in 0..this.len {
         let (group, lane) = (&this.groups[j / LANES], j % LANES);
         let (w, d, price) = (group.w.0[lane], group.d.0[lane], group.price.0[lane]);
@@ -254,7 +264,7 @@ fn sweep_with<S: Simd>(simd: S, this: &mut Relaxation, how: Sweep) {
         let is_safe = (2.0 * further * further - best * best) * m < price * gm;
         let new_w = if is_safe { further } else { best };
         let new_d = new_w * new_w * price.recip();
-        if (new_d - d).abs() * m < skip && (new_d - d).abs() < 0.5 * d {
+        if (new_d - d).abs() * m < SMALL_STEP && (new_d - d).abs() < 0.5 * d {
             // Not worth an update of M. The gain must still equal the price.
             this.set_column(simd, j, (price * d).sqrt().copysign(rm), d, price);
         } else if new_d * m < gm && new_d > 0.0 {
@@ -262,7 +272,7 @@ fn sweep_with<S: Simd>(simd: S, this: &mut Relaxation, how: Sweep) {
         } else {
             this.set_column(simd, j, 0.0, 0.0, 0.0);
         }
-        if this.v > target {
+        if this.v > target || watch.must_stop_at(j) {
             break;
         }
     }

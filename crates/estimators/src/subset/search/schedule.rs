@@ -1,17 +1,27 @@
-//! Who explores which node, and when to stop.
+//! Who explores which node.
+//!
+//! A worker dives depth first, which keeps its matrices warm and its memory small. Alone, that
+//! would leave the bound at the root's value until the very end. So in a long search it parks its
+//! nodes now and then, and starts again from the weakest one.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use rayon::Scope;
 
 use super::Search;
 use super::node::Node;
 use super::worker::{Step, Worker};
-use crate::subset::outcome::{Limits, Status};
 
-/// A search of fewer nodes is over before another thread would wake.
+/// A search of fewer nodes is over before another thread would wake, unless it has many columns.
 const NODES_BEFORE_SHARING: u64 = 32;
+const MANY_COLUMNS: usize = 128;
+const FIRST_DIVE: u64 = 8192;
+/// Long enough for the rebuilding of parked nodes to cost little.
+const SHORTEST_DIVE: u64 = 1024;
+/// Dives are lengthened so that about this many take place while the nodes grow by a factor e.
+const DIVES: u64 = 256;
+const REPORT_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Threads {
@@ -19,120 +29,122 @@ pub(super) enum Threads {
     All,
 }
 
-pub(super) struct Schedule {
-    limits: Limits,
-    nodes: AtomicU64,
-    stopped: OnceLock<Status>,
-    /// The nodes that were never closed.
-    open: Mutex<Vec<Node>>,
-    /// Workers that are running or waiting to.
-    workers: AtomicUsize,
-    parallel: AtomicBool,
-    repeatable: AtomicBool,
+/// Explores the nodes, from the last, until all are closed or a limit is reached. Returns whether
+/// the answer cannot have depended on the threads.
+pub(super) fn explore(search: &Search, stack: Vec<Node>, threads: Threads) -> bool {
+    let mut diver = Diver::new(search, stack, Threads::One);
+    let is_small =
+        || search.watch.nodes() < NODES_BEFORE_SHARING && search.space.response() <= MANY_COLUMNS;
+    while threads == Threads::One || is_small() || rayon::current_num_threads() == 1 {
+        if !diver.advance() {
+            return true;
+        }
+    }
+    let saturated_offers = search.incumbents.saturated_offers();
+    let workers = AtomicUsize::new(1);
+    diver.worker.threads = Threads::All;
+    rayon::scope(|scope| diver.explore_and_share(&workers, scope));
+    search.incumbents.saturated_offers() == saturated_offers
 }
 
-impl Schedule {
-    pub(super) fn new(limits: &Limits) -> Self {
+struct Diver<'a> {
+    search: &'a Search<'a>,
+    worker: Worker<'a>,
+    number: usize,
+    stack: Vec<Node>,
+    nodes_left: u64,
+    next_report: Instant,
+}
+
+impl<'a> Diver<'a> {
+    fn new(search: &'a Search<'a>, stack: Vec<Node>, threads: Threads) -> Self {
+        let number = search.frontier.enlist(stack.iter().map(|node| node.gap).fold(0.0, f64::max));
+        let next_report = Instant::now() + REPORT_INTERVAL;
         Self {
-            limits: *limits,
-            nodes: 0.into(),
-            stopped: OnceLock::new(),
-            open: Mutex::default(),
-            workers: 1.into(),
-            parallel: false.into(),
-            repeatable: true.into(),
+            search,
+            worker: Worker::new(search, threads),
+            number,
+            stack,
+            nodes_left: FIRST_DIVE,
+            next_report,
         }
     }
 
-    pub(super) fn nodes(&self) -> u64 {
-        self.nodes.load(Relaxed)
-    }
-
-    pub(super) fn stop_reason(&self) -> Option<Status> {
-        self.stopped.get().copied()
-    }
-
-    /// Looks at the clock.
-    pub(super) fn must_stop(&self) -> bool {
-        if self.limits.deadline.is_some_and(|deadline| std::time::Instant::now() >= deadline) {
-            self.stopped.get_or_init(|| Status::TimeLimit);
-        }
-        self.stop_reason().is_some()
-    }
-
-    /// Whether work may now be handed to other threads.
-    pub(super) fn is_parallel(&self) -> bool {
-        self.parallel.load(Relaxed)
-    }
-
-    /// False if threads raced to a saturated model: the first one found ends its contest, so
-    /// another run could return another.
-    pub(super) fn is_repeatable(&self) -> bool {
-        self.repeatable.load(Relaxed) || self.stop_reason().is_some()
-    }
-
-    pub(super) fn leave_open(&self, nodes: impl IntoIterator<Item = Node>) {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner).extend(nodes);
-    }
-
-    pub(super) fn take_open(&self) -> Vec<Node> {
-        std::mem::take(&mut self.open.lock().unwrap_or_else(PoisonError::into_inner))
-    }
-
-    /// Counts a node, unless they have run out.
-    fn admit_node(&self) -> bool {
-        let admitted = self.limits.nodes.is_none_or(|limit| self.nodes() < limit);
-        if admitted {
-            self.nodes.fetch_add(1, Relaxed);
-        } else {
-            self.stopped.get_or_init(|| Status::NodeLimit);
-        }
-        admitted
-    }
-}
-
-/// Explores the nodes depth first, from the last, until all are closed or a limit is reached.
-pub(super) fn explore(search: &Search, mut stack: Vec<Node>, threads: Threads) {
-    let schedule = &search.schedule;
-    let mut worker = Worker::new(search);
-    let is_small = || schedule.nodes() < NODES_BEFORE_SHARING && search.space.response() <= 256;
-    while !stack.is_empty()
-        && (threads == Threads::One || is_small() || rayon::current_num_threads() == 1)
+    /// `workers` counts those that are running or waiting to.
+    fn explore_and_share<'s>(mut self, workers: &'s AtomicUsize, scope: &Scope<'s>)
+    where
+        'a: 's,
     {
-        advance(search, &mut worker, &mut stack);
+        let threads = rayon::current_num_threads();
+        while self.advance() {
+            if self.stack.len() > 1 && workers.load(Relaxed) < threads {
+                workers.fetch_add(1, Relaxed);
+                // The oldest node is likely to have the largest subtree.
+                let helper = Self::new(self.search, vec![self.stack.remove(0)], Threads::All);
+                scope.spawn(move |scope| helper.explore_and_share(workers, scope));
+            }
+        }
+        workers.fetch_sub(1, Relaxed);
     }
-    if !stack.is_empty() {
-        let saturated_offers = search.incumbents.saturated_offers();
-        schedule.parallel.store(true, Relaxed);
-        rayon::scope(|scope| explore_and_share(search, stack, scope));
-        schedule
-            .repeatable
-            .store(search.incumbents.saturated_offers() == saturated_offers, Relaxed);
-    }
-}
 
-fn explore_and_share<'s>(search: &'s Search<'s>, mut stack: Vec<Node>, scope: &Scope<'s>) {
-    let workers = &search.schedule.workers;
-    let threads = rayon::current_num_threads();
-    let mut worker = Worker::new(search);
-    while !stack.is_empty() {
-        advance(search, &mut worker, &mut stack);
-        if stack.len() > 1 && workers.load(Relaxed) < threads {
-            workers.fetch_add(1, Relaxed);
-            // The oldest node is likely to have the largest subtree.
-            let oldest = stack.remove(0);
-            scope.spawn(move |scope| explore_and_share(search, vec![oldest], scope));
+    /// Takes one step, and returns whether there may be more.
+    fn advance(&mut self) -> bool {
+        let Search { frontier, incumbents, watch, .. } = self.search;
+        let Some(node) = self.stack.last_mut() else { return self.resume() };
+        if watch.limits.gap > 0.0 && self.worker.update_gap(node) <= watch.limits.gap {
+            frontier.give_up(self.stack.pop(), incumbents);
+            return true;
+        }
+        match if watch.admit_node() { self.worker.visit(node) } else { Step::Stopped } {
+            Step::Closed => drop(self.stack.pop()),
+            Step::Divided(rest) => self.stack.insert(self.stack.len() - 1, rest),
+            Step::Stopped => {
+                frontier.give_up(self.stack.drain(..), incumbents);
+                return false;
+            }
+        }
+        self.nodes_left -= 1;
+        if self.nodes_left == 0 {
+            self.end_dive();
+        }
+        if watch.limits.progress.is_some() && Instant::now() >= self.next_report {
+            self.report();
+        }
+        true
+    }
+
+    fn dive_length(&self) -> u64 {
+        SHORTEST_DIVE.max(self.search.watch.nodes() / DIVES)
+    }
+
+    fn end_dive(&mut self) {
+        let Search { frontier, space, .. } = self.search;
+        self.nodes_left = self.dive_length();
+        // With no useful bound, no node is weaker than another.
+        if !space.reduced.is_wide() && frontier.has_room() {
+            let park = |mut node: Node| {
+                self.worker.update_gap(&mut node);
+                node.park(space)
+            };
+            frontier.park(self.stack.drain(..).map(park).collect());
         }
     }
-    workers.fetch_sub(1, Relaxed);
-}
 
-/// Visits the top node of the stack.
-fn advance(search: &Search, worker: &mut Worker, stack: &mut Vec<Node>) {
-    let Some(node) = stack.last_mut() else { return };
-    match if search.schedule.admit_node() { worker.visit(node) } else { Step::Stopped } {
-        Step::Closed => drop(stack.pop()),
-        Step::Divided(rest) => stack.insert(stack.len() - 1, rest),
-        Step::Stopped => search.schedule.leave_open(stack.drain(..)),
+    fn resume(&mut self) -> bool {
+        let Some(parked) = self.search.frontier.resume(self.number) else { return false };
+        self.nodes_left = self.dive_length();
+        self.stack.extend(parked.wake(&self.search.watch));
+        true
+    }
+
+    fn report(&mut self) {
+        let Search { frontier, incumbents, watch, report, .. } = self.search;
+        let own =
+            self.stack.iter_mut().map(|node| self.worker.update_gap(node)).fold(0.0, f64::max);
+        let gap = frontier.update_gap(self.number, own);
+        if let Some(best) = incumbents.last_leader() {
+            report(&best, gap, watch.nodes());
+        }
+        self.next_report = Instant::now() + REPORT_INTERVAL;
     }
 }

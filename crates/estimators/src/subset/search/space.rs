@@ -10,8 +10,8 @@ use crate::subset::reduced::Reduced;
 
 pub(super) struct Space<'a> {
     pub(super) reduced: &'a Reduced,
-    /// The candidates' columns, then the response. Each block is orthonormal, which changes no
-    /// model's fit and lets the relaxation charge more for it.
+    /// The candidates' columns, then the response, with the forced terms regressed out. Each block
+    /// is orthonormal, which changes no model's fit and lets the relaxation charge more for it.
     pub(super) panel: Arc<Panel>,
     /// The term of each of those columns.
     pub(super) term_of: Vec<usize>,
@@ -25,12 +25,19 @@ impl<'a> Space<'a> {
     pub(super) fn new(reduced: &'a Reduced) -> Self {
         let (columns, term_of): (Vec<_>, Vec<_>) =
             reduced.columns_of(&reduced.candidates).into_iter().unzip();
-        let noise = columns.iter().map(|&column| reduced.noise[column]).collect();
-        let mut panel = reduced.panel.gather(columns.into_iter().chain([reduced.response()]));
+        let mut noise: Vec<f64> = columns.iter().map(|&column| reduced.noise[column]).collect();
+        let forced = reduced.columns_of(&reduced.forced);
+        let all =
+            forced.iter().map(|&(column, _)| column).chain(columns).chain([reduced.response()]);
+        let mut panel = reduced.panel.gather(all);
+        if !forced.is_empty() {
+            (0..forced.len()).for_each(|column| panel.regress_out(column));
+            panel = panel.gather(forced.len()..panel.columns());
+        }
         let mut start = 0;
         for block in term_of.chunk_by(|a, b| a == b) {
             if block.len() > 1 {
-                orthonormalise(&mut panel, start..start + block.len());
+                orthonormalise(&mut panel, &mut noise, start..start + block.len());
             }
             start += block.len();
         }
@@ -62,10 +69,11 @@ impl<'a> Space<'a> {
     }
 }
 
-fn orthonormalise(panel: &mut Panel, columns: Range<usize>) {
+fn orthonormalise(panel: &mut Panel, noise: &mut [f64], columns: Range<usize>) {
     let mut block = panel.gather(columns.clone());
     for (index, column) in columns.enumerate() {
-        block.normalise(index);
+        // Scaling a column up scales its rounding too.
+        noise[column] /= block.normalise(index);
         block.regress_out(index);
         panel.values_mut(column).copy_from_slice(block.values(index));
     }

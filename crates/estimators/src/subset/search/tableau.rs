@@ -12,6 +12,7 @@ const LEAST_PIVOT: f64 = 1e-14;
 
 pub(super) struct Tableau<'a> {
     space: &'a Space<'a>,
+    max_columns: usize,
     pub(super) terms: Vec<usize>,
     /// For each column in the model, its row: the inverse Gram matrix at the model's columns, and
     /// elsewhere its coefficient in the regression of that column, or of the response.
@@ -25,12 +26,17 @@ pub(super) struct Tableau<'a> {
 }
 
 impl<'a> Tableau<'a> {
-    pub(super) fn empty(space: &'a Space<'a>) -> Self {
+    pub(super) fn empty(space: &'a Space<'a>, max_columns: usize) -> Self {
         let mut squared_lengths = zeros(space.response() + 1);
         flat_mut(&mut squared_lengths).fill(f64::INFINITY);
-        flat_mut(&mut squared_lengths)[..space.response()].fill(1.0);
+        for (column, length) in
+            flat_mut(&mut squared_lengths)[..space.response()].iter_mut().enumerate()
+        {
+            *length = space.panel.squared_length(column);
+        }
         Self {
             space,
+            max_columns,
             terms: Vec::new(),
             rows: Vec::new(),
             gains: squared_lengths.clone(),
@@ -47,12 +53,12 @@ impl<'a> Tableau<'a> {
         self.rows.len() - self.terms.len()
     }
 
-    /// Returns `false`, with the model unchanged, if the term looks dependent on it.
+    /// Returns `false`, with the model unchanged, if the term is too wide or looks dependent on it.
     pub(super) fn add(&mut self, term: usize) -> bool {
         let before = self.rows.len();
         for column in self.space.columns(term) {
             if !(flat(&self.squared_lengths)[column] > LEAST_PIVOT)
-                || self.rows.len() == self.space.reduced.rank
+                || self.rows.len() == self.max_columns
             {
                 (before..self.rows.len()).rev().for_each(|row| remove_row(self, row));
                 return false;
