@@ -206,3 +206,12 @@ fn a_long_factorisation_can_be_cancelled() {
         Problem::with(x.as_view(), &y, &Terms::single_columns(500), &Setup::default(), &limits);
     assert_eq!(stopped.unwrap_err(), SubsetError::Stopped(Status::Interrupted));
 }
+
+#[test]
+fn with_no_columns_the_best_model_is_the_mean() {
+    let data = Regression { y: vec![1.0, 2.0, 6.0], ..plain(3, 0) };
+    let models = proved(&data, &Query::best_by(Criterion::Bic, 5));
+    assert_eq!(models[0].terms, []);
+    assert_relative_eq!(models[0].rss, 14.0, max_relative = 1e-15);
+    assert_relative_eq!(data.problem(&[]).unwrap().fit(&[]).unwrap().intercept, 3.0);
+}

@@ -101,7 +101,7 @@ impl From<subset::Status> for Status {
         match status {
             subset::Status::Optimal => Self::Optimal,
             subset::Status::TimeLimit => Self::TimeLimit,
-            subset::Status::NodeLimit | subset::Status::Unproved => Self::Unproved,
+            _ => Self::Unproved,
         }
     }
 }
