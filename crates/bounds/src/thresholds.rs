@@ -1,8 +1,11 @@
 //! Thresholds, penalties, and the signal strengths at which the problem changes.
 
+use std::f64::consts::SQRT_2;
+
 use sparsebound_core::{
     Level, LossPower, NoiseLevel, PenaltyWeight, SignalStrength, Sparsity, normal,
 };
+use statrs::function::erf::erf_inv;
 
 use crate::Value;
 use crate::domain::{self, Result, in_data_units, require};
@@ -103,9 +106,15 @@ pub fn l0_penalty(size: Sparsity, gamma: PenaltyWeight) -> Value {
 /// If the rank is zero.
 pub fn bh_threshold(rank: Sparsity, noise: NoiseLevel, level: Level) -> Result<f64> {
     domain::require_signals(rank)?;
-    let share = rank.s() as f64 / rank.p() as f64;
-    // In logarithms, since the product can underflow.
-    in_data_units(normal::isf_of_ln((Value::from(level.get()) * share * 0.5).ln()), noise)
+    let (p, k, level) = (rank.p() as f64, rank.s() as f64, level.get());
+    // Start from the smaller of the masses inside and outside, which keeps all its digits.
+    let inside = ((1.0 - level) * k + (p - k)) / p;
+    let z = if inside < 0.5 {
+        SQRT_2 * erf_inv(inside)
+    } else {
+        normal::isf_of_ln((Value::from(level) * (0.5 * k / p)).ln())
+    };
+    in_data_units(z, noise)
 }
 
 /// Where the likelihood ratio of a signal `d` against a null reaches given odds, in units of `σ`.
