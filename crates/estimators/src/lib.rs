@@ -1,4 +1,5 @@
 //! Sparse estimators.
 
 pub mod means;
+pub mod penalised;
 pub mod subset;
