@@ -5,6 +5,7 @@
 //! assert_eq!(status, 0);
 //! ```
 
+mod bounds;
 mod generate;
 mod input;
 mod output;
@@ -33,6 +34,8 @@ struct Cli {
 enum Command {
     /// Find the best subset of the columns of a table, and prove it
     Select(select::Args),
+    /// Compute the bounds, rates and exact risks that apply to a sparse problem
+    Bounds(bounds::Args),
     /// Write a data set drawn from the means model or the regression model
     Generate(generate::Args),
 }
@@ -58,6 +61,7 @@ fn execute(cli: Cli) -> anyhow::Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
     pool.build()?.install(|| match cli.command {
         Command::Select(args) => select::run(args),
+        Command::Bounds(args) => bounds::run(args),
         Command::Generate(args) => generate::run(args),
     })
 }

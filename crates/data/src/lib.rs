@@ -28,6 +28,7 @@ mod products;
 mod records;
 mod rows;
 mod schema;
+mod sheet;
 mod table;
 
 pub use dataset::Dataset;
@@ -36,4 +37,5 @@ pub use error::{DataError, Located};
 pub use memory::{OverLimit, check_matrix};
 pub use new_data::{NewData, Reading};
 pub use schema::Schema;
+pub use sheet::Sheet;
 pub use sparsebound_core::Terms;
