@@ -1,7 +1,9 @@
 //! The findings as JSON for scripts.
 
 use serde_json::{Value, json};
-use sparsebound_experiments::checks::{Bound, Finding, Role, Row, Series, Settings, TOLERANCE};
+use sparsebound_experiments::checks::{
+    Bound, Figure, Finding, Marks, Role, Row, Series, Settings, TOLERANCE,
+};
 
 pub(super) fn report(findings: &[Finding], settings: &Settings, seconds: f64) -> Value {
     json!({
@@ -25,7 +27,7 @@ fn finding(finding: &Finding) -> Value {
         "control_rejected": finding.control_rejected(),
         "error": finding.error,
         "rows": Value::from_iter(finding.rows.iter().map(row)),
-        "series": Value::from_iter(finding.series.iter().map(series)),
+        "figures": Value::from_iter(finding.figures.iter().map(figure)),
     })
 }
 
@@ -46,7 +48,27 @@ fn row(row: &Row) -> Value {
     })
 }
 
+fn figure(figure: &Figure) -> Value {
+    json!({
+        "id": figure.id,
+        "title": figure.title,
+        "x": figure.x.label,
+        "y": figure.y.label,
+        "series": Value::from_iter(figure.series.iter().map(series)),
+    })
+}
+
 fn series(series: &Series) -> Value {
-    let points = series.points.iter().map(|(x, y)| json!({"x": x, "y": y.mean, "se": y.se}));
-    json!({"figure": series.figure, "label": series.label, "points": Value::from_iter(points)})
+    let points: Value = match &series.marks {
+        Marks::Simulated(points) => {
+            points.iter().map(|(x, y)| json!({"x": x, "y": y.mean, "se": y.se})).collect()
+        }
+        Marks::Points(points) | Marks::Line(points) | Marks::Dashed(points) => {
+            points.iter().map(|(x, y)| json!({"x": x, "y": y})).collect()
+        }
+        Marks::Band(limits) => {
+            limits.iter().map(|(x, low, high)| json!({"x": x, "low": low, "high": high})).collect()
+        }
+    };
+    json!({"label": series.label, "points": points})
 }

@@ -1,11 +1,14 @@
 //! `cargo xtask verify-bounds`: runs the checks of the papers' results.
 
+mod html;
 mod json;
 mod text;
 
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
+use std::{env, fs};
 
 use clap::builder::PossibleValuesParser;
 use sparsebound_experiments::checks::{self, Fault, Finding, Settings};
@@ -30,6 +33,12 @@ pub(crate) struct Options {
     /// Threads to use, which changes no result [default: every core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// Where to write the HTML report [default: verify-bounds.html in the target directory]
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Also save each figure as an SVG file in this directory
+    #[arg(long, value_name = "DIR")]
+    svg: Option<PathBuf>,
     /// Print JSON instead of tables
     #[arg(long)]
     json: bool,
@@ -66,12 +75,32 @@ pub(crate) fn run(options: &Options) -> TaskResult {
         findings.push(finding);
     }
     let seconds = start.elapsed().as_secs_f64();
+    let outcome = text::outcome(&findings, &settings, seconds);
     if options.json {
         writeln!(output, "{:#}", json::report(&findings, &settings, seconds))?;
     } else {
-        text::write_summary(&mut output, &findings, &settings, seconds)?;
+        writeln!(output, "{}\n\n{}", text::key(&findings).join("\n"), outcome.join("\n"))?;
+    }
+    let report = options.report.clone().map_or_else(default_report, Ok)?;
+    save(&report, &html::page(&findings, &outcome).to_html())?;
+    eprintln!("The report is in {}", report.display());
+    if let Some(directory) = &options.svg {
+        for figure in findings.iter().flat_map(|finding| &finding.figures) {
+            save(&directory.join(format!("{}.svg", figure.id)), &html::plot(figure).to_svg())?;
+        }
     }
     Ok(if findings.iter().all(Finding::passed) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Cargo runs this program from `<target directory>/<profile>/`, wherever that is.
+fn default_report() -> io::Result<PathBuf> {
+    let program = env::current_exe()?;
+    Ok(program.ancestors().nth(2).unwrap_or(Path::new("")).join("verify-bounds.html"))
+}
+
+fn save(path: &Path, text: &str) -> Result<(), String> {
+    (path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text)))
+        .map_err(|error| format!("cannot write {}: {error}", path.display()))
 }
 
 /// The chance that right code fails some check. Only a run that passes shows the margins of right

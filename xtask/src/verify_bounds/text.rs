@@ -8,10 +8,27 @@ use sparsebound_report::{Table, significant};
 const DIGITS: usize = 5;
 
 pub(super) fn write_finding(output: &mut impl Write, finding: &Finding) -> io::Result<()> {
+    write!(output, "{}\n{}\n{}", heading(finding), finding.check.statement, rows(finding))?;
+    if let Some(reason) = stopped(finding) {
+        writeln!(output, "{reason}")?;
+    }
+    writeln!(output)
+}
+
+pub(super) fn verdict(finding: &Finding) -> &'static str {
+    if finding.passed() { "passed" } else { "FAILED" }
+}
+
+pub(super) fn heading(finding: &Finding) -> String {
     let check = finding.check;
-    let verdict = if finding.passed() { "passed" } else { "FAILED" };
-    writeln!(output, "{} [{}] ({}): {verdict}", check.result, check.kind.letter(), check.id)?;
-    writeln!(output, "{}", check.statement)?;
+    format!("{} [{}] ({}): {}", check.result, check.kind.letter(), check.id, verdict(finding))
+}
+
+pub(super) fn stopped(finding: &Finding) -> Option<String> {
+    finding.error.as_ref().map(|error| format!("Stopped early: {error}"))
+}
+
+pub(super) fn rows(finding: &Finding) -> Table {
     let header = ["quantity", "setting", "simulated", "se", "exact", "bound", "verdict"];
     let mut table = Table::new(header).with_digits(DIGITS);
     for row in &finding.rows {
@@ -25,37 +42,36 @@ pub(super) fn write_finding(output: &mut impl Write, finding: &Finding) -> io::R
             row_verdict(row).into(),
         ]);
     }
-    write!(output, "{table}")?;
-    if let Some(error) = &finding.error {
-        writeln!(output, "Stopped early: {error}")?;
-    }
-    writeln!(output)
+    table
 }
 
-pub(super) fn write_summary(
-    output: &mut impl Write,
-    findings: &[Finding],
-    settings: &Settings,
-    seconds: f64,
-) -> io::Result<()> {
-    for kind in [Kind::Finite, Kind::Asymptotic, Kind::UpToConstant] {
-        if findings.iter().any(|finding| finding.check.kind == kind) {
-            writeln!(output, "[{}] {}", kind.letter(), kind.meaning())?;
-        }
-    }
-    writeln!(
-        output,
-        "Simulation may be off by {TOLERANCE} standard errors. Controls are wrong on purpose.\n"
-    )?;
+/// What the letters and the verdicts mean.
+pub(super) fn key(findings: &[Finding]) -> Vec<String> {
+    let tolerance = format!(
+        "Simulation may be off by {TOLERANCE} standard errors. Controls are wrong on purpose."
+    );
+    [Kind::Finite, Kind::Asymptotic, Kind::UpToConstant]
+        .into_iter()
+        .filter(|&kind| findings.iter().any(|finding| finding.check.kind == kind))
+        .map(|kind| format!("[{}] {}", kind.letter(), kind.meaning()))
+        .chain([tolerance])
+        .collect()
+}
+
+/// The run's result in a few sentences.
+pub(super) fn outcome(findings: &[Finding], settings: &Settings, seconds: f64) -> Vec<String> {
     let failed: Vec<_> = findings.iter().filter(|f| !f.passed()).map(|f| f.check.id).collect();
     let (passed, count, seed) = (findings.len() - failed.len(), findings.len(), settings.seed);
-    writeln!(output, "{passed} of {count} checks passed, with seed {seed}, in {seconds:.1} s.")?;
-    match super::false_alarm(findings) {
-        Some(chance) => {
-            writeln!(output, "The chance of a false alarm is {}.", significant(chance, 2))
-        }
-        None => writeln!(output, "Failed: {}.", failed.join(", ")),
-    }
+    let sizes = if settings.full { " and the large sizes" } else { "" };
+    let mut sentences = vec![
+        format!("{passed} of {count} checks passed, with seed {seed}{sizes}, in {seconds:.1} s."),
+        match super::false_alarm(findings) {
+            Some(chance) => format!("The chance of a false alarm is {}.", significant(chance, 2)),
+            None => format!("Failed: {}.", failed.join(", ")),
+        },
+    ];
+    sentences.extend(settings.fault.map(|_| "This run made an error on purpose.".to_owned()));
+    sentences
 }
 
 fn describe(bound: Bound) -> String {

@@ -36,7 +36,6 @@ fn floor(trial: &mut Trial) -> Attempt {
         let exact = expected_fp(silence, SIGMA, t)?.get();
         trial.claim("E FP with no signal", &setting).simulated(fp).exact(exact).at_least(floor);
 
-        trial.plot("false-positives-by-budget", "hard threshold", budget, fp.into());
         floors.push(floor);
         picks.push(fp);
     }

@@ -20,12 +20,14 @@ mod lower_bounds;
 mod regression;
 mod thresholds;
 
+mod figure;
 mod row;
 mod trial;
 
+pub use figure::{Axis, ERROR_BAR, Figure, Guide, Marks, Series};
 pub use row::{Bound, Measured, Role, Row, TOLERANCE};
 use trial::{Attempt, Trial};
-pub use trial::{Fault, Series, Settings};
+pub use trial::{Fault, Settings};
 
 use crate::{LossPower, NoiseLevel};
 
@@ -93,7 +95,7 @@ pub struct Finding {
     /// Its claims and controls.
     pub rows: Vec<Row>,
     /// What it offers for plots.
-    pub series: Vec<Series>,
+    pub figures: Vec<Figure>,
     /// Why it stopped early, if it did.
     pub error: Option<String>,
 }
@@ -104,7 +106,7 @@ impl Check {
     pub fn run(&'static self, settings: &Settings) -> Finding {
         let mut trial = Trial::new(self.id, settings);
         let error = (self.body)(&mut trial).err().map(|error| error.to_string());
-        Finding { check: self, rows: trial.rows, series: trial.series, error }
+        Finding { check: self, rows: trial.rows, figures: trial.figures, error }
     }
 }
 

@@ -5,7 +5,7 @@ use sparsebound_bounds::{
     t_adaptive, t_of_a, t_star,
 };
 
-use super::{Attempt, Check, Kind, Measured, Q2, SIGMA, Trial};
+use super::{Attempt, Axis, Check, Figure, Guide, Kind, Marks, Measured, Q2, SIGMA, Trial};
 use crate::{Rule, Signal, SignalStrength, Sparsity, Threshold};
 
 pub(super) const CHECKS: &[Check] = &[
@@ -57,11 +57,12 @@ fn worst_risk(trial: &mut Trial, rule: &Rule, a: SignalStrength, t: f64) -> Atte
 /// risk; `ratios` are those of that risk to `Φ_o`, from an independent computation.
 fn through_the_regimes(
     trial: &mut Trial,
-    label: &str,
+    id: &'static str,
     ratios: [f64; 6],
     at: impl Fn(SignalStrength) -> Attempt<(Rule, f64, f64)>,
 ) -> Attempt {
     let sparsity = Sparsity::new(P, S)?;
+    let (mut simulated, mut exacts) = (Vec::new(), Vec::new());
     for ((name, a), ratio) in strengths(sparsity)?.into_iter().zip(ratios) {
         let (setting, a) = (setting(name), SignalStrength::new(a)?);
         let (rule, t, exact) = at(a)?;
@@ -69,15 +70,23 @@ fn through_the_regimes(
         let (lower, rate) = (best_lower(sparsity, a, SIGMA, Q2)?, phi_o(sparsity, a, SIGMA, Q2)?);
         trial.claim("worst risk", &setting).simulated(risk).exact(exact).at_least(lower.get());
         trial.claim("worst risk / Phi_o", &setting).exact(exact / rate.get()).near(ratio, 0.002);
-        trial.plot("risk-by-signal", label, a.get(), risk.times(1.0 / S as f64));
+        simulated.push((a.get(), risk));
+        exacts.push((a.get(), exact));
     }
+    let (x, y) = (Axis::linear("a").range(0.0, f64::INFINITY), Axis::log("worst risk"));
+    trial
+        .figure(Figure::new(id, "Worst risk by signal strength", x, y))
+        .caption("At p = 1e6 and s = 1000.")
+        .series("simulated", Marks::Simulated(simulated))
+        .companion("exact", Marks::Line(exacts))
+        .guide("t*", Guide::Vertical(t_star(sparsity, SIGMA)?));
     Ok(())
 }
 
 fn scaled(trial: &mut Trial) -> Attempt {
     let sparsity = Sparsity::new(P, S)?;
     let exact = |sparsity, a| est7_sup_risk(sparsity, a, SIGMA, Q2).map(|risk| risk.get());
-    through_the_regimes(trial, "(7)", [0.7876, 0.7655, 1.994, 3.207, 2.312, 1.006], |a| {
+    through_the_regimes(trial, "risk-of-7", [0.7876, 0.7655, 1.994, 3.207, 2.312, 1.006], |a| {
         Ok((Rule::Scaled { s: S, a }, est7_threshold(sparsity, a, SIGMA)?, exact(sparsity, a)?))
     })?;
 
@@ -102,7 +111,7 @@ fn adaptive(trial: &mut Trial) -> Attempt {
     let sparsity = Sparsity::new(P, S)?;
     let t = t_adaptive(sparsity, SIGMA, Q2)?;
     let exact = |a| est8_sup_risk(sparsity, a, SIGMA, Q2).map(|risk| risk.get());
-    through_the_regimes(trial, "(8)", [0.7599, 0.7599, 2.260, 3.483, 2.312, 1.512], |a| {
+    through_the_regimes(trial, "risk-of-8", [0.7599, 0.7599, 2.260, 3.483, 2.312, 1.512], |a| {
         Ok((Rule::Adaptive { s: S, q: Q2 }, t, exact(a)?))
     })?;
 

@@ -5,7 +5,7 @@ use sparsebound_core::{PenaltyWeight, Threshold};
 use sparsebound_estimators::means::Rule;
 use sparsebound_models::{MeansModel, Signal, stream};
 
-use super::{Measured, Q2, Role, Row, SIGMA};
+use super::{Figure, Q2, Role, Row, SIGMA};
 use crate::{MeansStudy, Study, Summary};
 
 /// Any error ends its check, and is shown as the reason that the check failed.
@@ -33,22 +33,11 @@ pub enum Fault {
     Formula,
 }
 
-/// One curve of a figure.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Series {
-    /// A stable name for the figure, which several curves may share.
-    pub figure: &'static str,
-    /// The curve's entry in the legend.
-    pub label: String,
-    /// Each `x` and its `y`, whose standard error is zero if it is exact.
-    pub points: Vec<(f64, Measured)>,
-}
-
 pub(super) struct Trial {
     settings: Settings,
     seeds: crate::Stream,
     pub(super) rows: Vec<Row>,
-    pub(super) series: Vec<Series>,
+    pub(super) figures: Vec<Figure>,
 }
 
 impl Trial {
@@ -57,7 +46,7 @@ impl Trial {
         let name =
             id.bytes().fold(0_u64, |name, byte| name.wrapping_mul(131).wrapping_add(byte.into()));
         let seeds = stream(settings.seed, name);
-        Self { settings: *settings, seeds, rows: Vec::new(), series: Vec::new() }
+        Self { settings: *settings, seeds, rows: Vec::new(), figures: Vec::new() }
     }
 
     /// Starts a row that should hold.
@@ -76,12 +65,9 @@ impl Trial {
         self.rows.push_mut(Row { role, quantity, setting, simulated, exact, bound, distortion })
     }
 
-    /// Adds a point to a curve of `figure`, starting the curve if it is new.
-    pub(super) fn plot(&mut self, figure: &'static str, label: &str, x: f64, y: Measured) {
-        match self.series.iter_mut().find(|each| each.figure == figure && each.label == label) {
-            Some(series) => series.points.push((x, y)),
-            None => self.series.push(Series { figure, label: label.into(), points: vec![(x, y)] }),
-        }
+    /// Starts a figure.
+    pub(super) fn figure(&mut self, figure: Figure) -> &mut Figure {
+        self.figures.push_mut(figure)
     }
 
     /// A seed that no other simulation has.
