@@ -27,7 +27,7 @@ pub(crate) fn is_blank(cell: &[u8]) -> bool {
 }
 
 pub(crate) fn is_missing(cell: &[u8]) -> bool {
-    matches!(cell, b"" | b"NA" | b"NaN")
+    matches!(cell, b"" | b"NA" | b"NaN" | b"#N/A")
 }
 
 /// The cell's value, with a point or a comma as the decimal mark.

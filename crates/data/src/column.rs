@@ -1,5 +1,7 @@
 //! One column: gathering its cells, then deciding what kind of variable they make.
 
+use std::collections::TryReserveError;
+
 use crate::cell::{is_missing, number};
 use crate::decimal::DecimalMarks;
 use crate::levels::{Dictionary, Level, amount, similar_pair};
@@ -59,6 +61,48 @@ impl Column {
         self.push_any(cell, row, marks)
     }
 
+    /// Adds a number that the file stores as one. NaN is a missing value.
+    #[cfg(any(feature = "numpy", feature = "parquet", feature = "xlsx"))]
+    #[inline]
+    pub(crate) fn push_number(&mut self, value: f64, row: usize) -> Result<(), DataError> {
+        if self.has_numbers() && value.is_finite() {
+            self.extend(std::iter::once(value));
+        } else if !self.is_ignored() {
+            // Its point is no evidence about the marks in numbers that are stored as text.
+            self.push_any(value.to_string().as_bytes(), row, &mut DecimalMarks::default())?;
+        }
+        Ok(())
+    }
+
+    /// Adds finite numbers below others.
+    #[inline]
+    pub(crate) fn extend(&mut self, numbers: impl ExactSizeIterator<Item = f64>) {
+        self.numbers += numbers.len();
+        self.values.extend(numbers);
+    }
+
+    pub(crate) fn has_numbers(&self) -> bool {
+        self.numbers > 0
+    }
+
+    /// Whether its cells are dropped unseen.
+    pub(crate) fn is_ignored(&self) -> bool {
+        matches!(self.role, Role::RowNames | Role::Excluded)
+    }
+
+    /// The memory that a further row is likely to take.
+    pub(crate) fn bytes_per_row(&self) -> f64 {
+        /// A word and its entry in a hash table that is about to double.
+        const BYTES_PER_WORD: f64 = 200.0;
+        let new_words = self.dictionary.len() as f64 / self.values.len().max(1000) as f64;
+        size_of::<f64>() as f64 + new_words * BYTES_PER_WORD
+    }
+
+    /// Makes room for `rows` in all.
+    pub(crate) fn reserve(&mut self, rows: usize) -> Result<(), TryReserveError> {
+        self.values.try_reserve_exact(rows.saturating_sub(self.values.len()))
+    }
+
     fn push_any(
         &mut self,
         cell: &[u8],
@@ -69,6 +113,7 @@ impl Column {
         let value = match self.role {
             Role::Unnamed if !cell.is_empty() => return Err(DataError::UnnamedColumn(here())),
             Role::Unnamed | Role::RowNames | Role::Excluded => return Ok(()),
+            Role::Verbatim => None,
             _ if is_missing(cell) => Some(f64::NAN),
             Role::Factor | Role::Labels => None,
             Role::Response => Some(number(cell).ok_or_else(|| DataError::TextResponse(here()))?),
@@ -102,7 +147,9 @@ impl Column {
             Role::RowNames => {
                 Verdict::SetAside("The unnamed first column was set aside as a row label.".into())
             }
-            Role::Response | Role::Numeric | Role::Labels => Verdict::Used(variable),
+            Role::Response | Role::Numeric | Role::Labels | Role::Verbatim => {
+                Verdict::Used(variable)
+            }
             _ if numbers + words == 0 => {
                 Verdict::SetAside(format!("{} has no values, and was set aside.", variable.name))
             }

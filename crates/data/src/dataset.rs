@@ -1,9 +1,7 @@
 //! The design matrix, with factors expanded.
 
 use std::collections::{HashMap, HashSet};
-use std::io::Read;
 use std::iter;
-use std::sync::OnceLock;
 
 use nalgebra::DMatrix;
 use sparsebound_core::Terms;
@@ -14,7 +12,7 @@ use crate::levels::sort_levels;
 use crate::products::added_columns;
 use crate::schema::{tidy, unknown};
 use crate::table::Table;
-use crate::{DataError, Encoding, Reading, Schema, memory};
+use crate::{DataError, Encoding, Reading, Schema, TableFile, memory};
 
 /// The most levels that a factor may have, since each takes a dense column.
 const MOST_LEVELS: usize = 1000;
@@ -61,20 +59,15 @@ pub(crate) struct Design {
 }
 
 impl Dataset {
-    /// Reads delimited text: UTF-8, or UTF-16 with a byte-order mark.
+    /// Reads a [`TableFile`], or a table from any reader.
     ///
     /// A column of text becomes a factor: an indicator for each level but the first in sorted
     /// order. One in which over half the values differ is set aside as a row label.
     ///
     /// # Errors
     /// If `schema` names a column that is not there, or a cell cannot be read without guessing.
-    pub fn read(input: impl Read, schema: &Schema) -> Result<Self, DataError> {
-        let header = OnceLock::new();
-        let table = Table::read(input, &|names| {
-            header.get_or_init(|| names.to_vec());
-            schema.roles(names)
-        })?;
-        Self::new(table, &header.into_inner().unwrap_or_default(), schema)
+    pub fn read<'a>(input: impl Into<TableFile<'a>>, schema: &Schema) -> Result<Self, DataError> {
+        Self::new(Table::read(input.into(), &|names| schema.roles(names))?, schema)
     }
 
     /// What to read from a file of test data, so that it is treated as these data were.
@@ -87,7 +80,7 @@ impl Dataset {
         }
     }
 
-    fn new(mut table: Table, header: &[String], schema: &Schema) -> Result<Self, DataError> {
+    fn new(mut table: Table, schema: &Schema) -> Result<Self, DataError> {
         table.keep_usable_rows(schema.weights.as_deref(), schema.drop_missing)?;
         let y = table.take(&schema.response).expect("the response is never set aside").values;
         let weights = schema.weights.as_ref().and_then(|name| table.take(name)).map(|w| w.values);
@@ -96,12 +89,12 @@ impl Dataset {
                 sort_levels(&mut folds);
                 folds.values.iter().map(|&fold| fold as usize).collect()
             });
-        let Table { variables, rows, mut notes, .. } = table;
+        let Table { header, variables, rows, mut notes, .. } = table;
         let mut design = Design { rows, ..Design::default() };
         let values = design.plan(variables, schema.intercept, &mut notes)?;
         design.fill(values, added_columns(&design.widths, schema))?;
         let excluded = design.add_products(schema, &mut notes)?;
-        let forced = forced_terms(&design.term_names, header, &excluded, schema)?;
+        let forced = forced_terms(&design.term_names, &header, &excluded, schema)?;
         let terms = design.terms();
         let Design { entries, term_names, encoding, .. } = design;
         let column_names: Vec<String> = encoding.column_names().map(str::to_owned).collect();

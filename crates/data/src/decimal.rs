@@ -15,6 +15,8 @@ struct Mark {
 pub(crate) struct DecimalMarks {
     point: Mark,
     comma: Mark,
+    /// The file may come from a place that writes a thousand as 1.000.
+    pub(crate) points_may_group: bool,
 }
 
 impl DecimalMarks {
@@ -30,15 +32,19 @@ impl DecimalMarks {
         self.comma.see(b',', number, column, row);
     }
 
-    pub(crate) fn check(self, separator: u8) -> Result<(), DataError> {
-        match (self.point.first, self.comma.first) {
+    /// The decimal mark, once no further number that has it could change the verdict.
+    pub(crate) fn settled(&self) -> Option<u8> {
+        if self.point.surely_decimal || (self.point.first.is_some() && !self.points_may_group) {
+            return Some(b'.');
+        }
+        self.comma.surely_decimal.then_some(b',')
+    }
+
+    pub(crate) fn check(&self) -> Result<(), DataError> {
+        match (self.point.first.clone(), self.comma.first.clone()) {
             (Some(point), Some(comma)) => Err(DataError::MixedDecimalMarks(point, comma)),
-            (None, Some(comma)) if !self.comma.surely_decimal => {
-                Err(DataError::AmbiguousNumber(comma))
-            }
-            // Semicolons come from the locales that write a thousand as 1.000.
-            (Some(point), None) if !self.point.surely_decimal && separator == b';' => {
-                Err(DataError::AmbiguousNumber(point))
+            (Some(number), None) | (None, Some(number)) if self.settled().is_none() => {
+                Err(DataError::AmbiguousNumber(number))
             }
             _ => Ok(()),
         }

@@ -50,6 +50,54 @@ pub enum DataError {
     /// A binary format.
     #[error("this is {0}, which is not supported; save the table as CSV")]
     UnsupportedFormat(&'static str),
+    /// A compressed or binary file that its decoder refused.
+    #[error("this {format} file is damaged or cut short: {cause}")]
+    Damaged {
+        /// The format's name.
+        format: &'static str,
+        /// What the decoder found.
+        cause: String,
+    },
+    /// NumPy arrays that make no table; the reason is given.
+    #[error("{0}")]
+    UnusableArray(String),
+    /// A Parquet column of lists, maps or structs.
+    #[error("column {0} holds lists or records, not single values")]
+    NestedColumn(String),
+    /// A sheet was named, but the file has none.
+    #[error("sheet {0} was asked for, but this is not an .xlsx workbook")]
+    NotAWorkbook(String),
+    /// A sheet that the workbook lacks.
+    #[error("there is no sheet named {name}; the sheets are {}", .sheets.join(", "))]
+    UnknownSheet {
+        /// The name asked for.
+        name: String,
+        /// The names that there are.
+        sheets: Vec<String>,
+    },
+    /// Each of these sheets could be the table.
+    #[error("sheets {} all have the columns asked for; name one, as in book.xlsx#Sheet1", .0.join(", "))]
+    SeveralSheets(Vec<String>),
+    /// None of these sheets can be the table.
+    #[error("none of the sheets {} has the columns asked for; name one, as in book.xlsx#Sheet1", .0.join(", "))]
+    NoFittingSheet(Vec<String>),
+    /// A spreadsheet's error value, such as `#DIV/0!`.
+    #[error("{0} is a spreadsheet error")]
+    ErrorCell(Located),
+    /// A formula written by a program that does not calculate them.
+    #[error(
+        "the formula in column {column}, row {row} has no value; open and save the workbook in a \
+         spreadsheet program"
+    )]
+    UncalculatedFormula {
+        /// The column's name.
+        column: String,
+        /// The row, from 1.
+        row: usize,
+    },
+    /// A row of text longer than this many bytes.
+    #[error("a row is over the limit of {} MiB; a line end or a quote may be missing", .0 >> 20)]
+    LongRow(usize),
     /// Text in another encoding; the place is given.
     #[error("{0} is not text in UTF-8, or UTF-16 with a byte-order mark; save it as CSV UTF-8")]
     Encoding(String),

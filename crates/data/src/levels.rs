@@ -25,6 +25,10 @@ impl Dictionary {
         code
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     /// The levels, each at the index of its code.
     pub(crate) fn into_levels(self) -> Vec<Level> {
         let mut levels: Vec<Level> =

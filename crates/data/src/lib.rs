@@ -1,7 +1,10 @@
-//! From a delimited text file, as people save them, to named terms and a matrix.
+//! From a table, as people save them, to named terms and a matrix.
 //!
 //! A file gives the result that its clean form would, or an error that names the cause. Rows count
 //! from 1, without the header or blank rows. The input is read once, so it may be a pipe.
+//!
+//! Delimited text and gzip are always read. The features `parquet`, `xlsx` and `numpy` (`.npy` and
+//! `.npz`) add those formats. Text is parsed on the caller's rayon pool.
 //! ```
 //! use sparsebound_data::{Dataset, Schema};
 //!
@@ -20,12 +23,13 @@ mod dataset;
 mod decimal;
 mod encoding;
 mod error;
-mod layout;
+mod file;
+mod formats;
+mod grid;
 mod levels;
 mod memory;
 mod new_data;
 mod products;
-mod records;
 mod rows;
 mod schema;
 mod sheet;
@@ -34,6 +38,7 @@ mod table;
 pub use dataset::Dataset;
 pub use encoding::Encoding;
 pub use error::{DataError, Located};
+pub use file::TableFile;
 pub use memory::{OverLimit, check_matrix};
 pub use new_data::{NewData, Reading};
 pub use schema::Schema;

@@ -1,7 +1,6 @@
 //! Another file, read as a model's own data were.
 
 use std::collections::HashMap;
-use std::io::Read;
 use std::iter;
 
 use crate::cell::number;
@@ -9,7 +8,7 @@ use crate::column::Variable;
 use crate::encoding::Input;
 use crate::schema::{Role, assign, first_few, tidy, unknown};
 use crate::table::Table;
-use crate::{DataError, Encoding, Located};
+use crate::{DataError, Encoding, Located, TableFile};
 
 /// What to read from new data besides the inputs of an [`Encoding`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,12 +43,12 @@ impl NewData {
     ///
     /// # Errors
     /// If a column is absent, or a cell is missing or cannot be read without guessing.
-    pub fn read(
-        input: impl Read,
+    pub fn read<'a>(
+        input: impl Into<TableFile<'a>>,
         encoding: &Encoding,
         reading: Reading<'_>,
     ) -> Result<Self, DataError> {
-        let mut table = Table::read(input, &|names| roles(names, encoding, reading))?;
+        let mut table = Table::read(input.into(), &|names| roles(names, encoding, reading))?;
         let used = table.keep_usable_rows(reading.weights, reading.drop_missing)?;
         let mut variables: HashMap<String, Variable> =
             table.variables.into_iter().map(|variable| (variable.name.clone(), variable)).collect();

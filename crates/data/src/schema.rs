@@ -41,6 +41,8 @@ pub(crate) enum Role {
     Numeric,
     /// Read as text, and never set aside.
     Labels,
+    /// As `Labels`, but even the spellings of a missing value are kept.
+    Verbatim,
     /// An unnamed first column, as R and pandas write.
     RowNames,
     /// Any other unnamed column, which must be empty.

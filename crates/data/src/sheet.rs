@@ -1,11 +1,10 @@
 //! A file's cells as text, for jobs whose rows are requests and not observations.
 
-use std::io::Read;
-
-use crate::DataError;
 use crate::cell::{is_missing, number};
-use crate::decimal::DecimalMarks;
-use crate::records::Records;
+use crate::column::{Variable, Verdict};
+use crate::grid::Grid;
+use crate::schema::Role;
+use crate::{DataError, TableFile, formats};
 
 /// A table's header and cells, found as for a [`Dataset`](crate::Dataset) and held as text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,30 +23,31 @@ impl Sheet {
     ///
     /// # Errors
     /// If the file is not a table with at least one row, or its decimal mark is in doubt.
-    pub fn read(input: impl Read, is_input: impl Fn(&str) -> bool) -> Result<Self, DataError> {
-        let mut records = Records::open(input)?;
-        let names = records.names.clone();
-        let respelt: Vec<bool> = names.iter().map(|name| is_input(name)).collect();
-        let (mut rows, mut marks) = (Vec::new(), DecimalMarks::default());
-        while let Some((row, cells)) = records.next_row()? {
-            let texts = cells.zip(&names).zip(&respelt).map(|((cell, name), &respelt)| {
-                let text = str::from_utf8(cell)
-                    .map_err(|_| DataError::Encoding(format!("row {row} of column {name:?}")))?;
-                Ok(if respelt && is_missing(cell) {
-                    String::new()
-                } else if respelt && number(cell).is_some() {
-                    marks.see(cell, name, row);
-                    text.replace(',', ".").replace('−', "-")
-                } else {
-                    text.to_owned()
-                })
-            });
-            rows.push(texts.collect::<Result<_, DataError>>()?);
+    pub fn read<'a>(
+        input: impl Into<TableFile<'a>>,
+        is_input: impl Fn(&str) -> bool,
+    ) -> Result<Self, DataError> {
+        let Grid { header: names, columns, mut marks, rows, title_lines, .. } =
+            formats::read(input.into(), &|names| Ok(vec![Role::Verbatim; names.len()]))?;
+        let mut rows = vec![Vec::new(); rows];
+        for (column, name) in columns.into_iter().zip(&names) {
+            let Verdict::Used(Variable { values, mut levels, .. }) = column.finish()? else {
+                unreachable!("a verbatim column is never set aside");
+            };
+            for level in levels.iter_mut().filter(|_| is_input(name)) {
+                let cell = level.text.as_bytes();
+                if is_missing(cell) {
+                    level.text.clear();
+                } else if number(cell).is_some() {
+                    marks.see(cell, name, level.first_row);
+                    level.text = level.text.replace(',', ".").replace('−', "-");
+                }
+            }
+            for (row, code) in rows.iter_mut().zip(values) {
+                row.push(levels[code as usize].text.clone());
+            }
         }
-        if rows.is_empty() {
-            return Err(DataError::NoRows);
-        }
-        marks.check(records.layout.separator)?;
-        Ok(Self { names, rows, title_lines: records.layout.title_records })
+        marks.check()?;
+        Ok(Self { names, rows, title_lines })
     }
 }

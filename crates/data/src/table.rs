@@ -1,18 +1,12 @@
 //! A file's variables.
 
-use std::io::Read;
-use std::iter;
-
-use crate::DataError;
-use crate::column::{Column, Variable, Verdict};
-use crate::decimal::DecimalMarks;
-use crate::records::Records;
-use crate::schema::Role;
-
-/// Gives the role of each name in a header.
-pub(crate) type Roles<'a> = &'a (dyn Fn(&[String]) -> Result<Vec<Role>, DataError> + Sync);
+use crate::column::{Variable, Verdict};
+use crate::grid::{Grid, Roles};
+use crate::{DataError, TableFile, formats};
 
 pub(crate) struct Table {
+    /// The names of all the columns, in use or not.
+    pub(crate) header: Vec<String>,
     /// The columns in use, in the file's order.
     pub(crate) variables: Vec<Variable>,
     pub(crate) rows: usize,
@@ -20,16 +14,15 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    /// Reads every row of `input`, complete or not.
-    pub(crate) fn read(input: impl Read, roles: Roles<'_>) -> Result<Self, DataError> {
-        let mut records = Records::open(input)?;
-        let columns = read_columns(&mut records, roles)?;
-        let (mut variables, mut notes) = (Vec::new(), Vec::new());
-        match records.layout.title_records {
-            0 => {}
-            1 => notes.push("Skipped 1 line above the header.".to_owned()),
-            lines => notes.push(format!("Skipped {lines} lines above the header.")),
+    /// Reads every row of `file`, complete or not.
+    pub(crate) fn read(file: TableFile, roles: Roles) -> Result<Self, DataError> {
+        let Grid { header, columns, rows, title_lines, mut notes, .. } =
+            formats::read(file, roles)?;
+        if title_lines > 0 {
+            let lines = if title_lines == 1 { "line" } else { "lines" };
+            notes.insert(0, format!("Skipped {title_lines} {lines} above the header."));
         }
+        let mut variables = Vec::with_capacity(columns.len());
         for column in columns {
             match column.finish()? {
                 Verdict::Used(variable) => variables.push(variable),
@@ -37,9 +30,9 @@ impl Table {
                 Verdict::Ignored => {}
             }
         }
-        let table = Self { variables, rows: records.rows, notes };
+        let table = Self { header, variables, rows, notes };
         if table.ends_with_totals() {
-            return Err(DataError::TotalsRow(records.rows));
+            return Err(DataError::TotalsRow(rows));
         }
         Ok(table)
     }
@@ -60,28 +53,4 @@ impl Table {
         }
         totals >= 2 && self.rows >= FEWEST_ROWS
     }
-}
-
-fn read_columns(
-    records: &mut Records<impl Read>,
-    roles: Roles<'_>,
-) -> Result<Vec<Column>, DataError> {
-    let roles = roles(&records.names)?;
-    let mut columns: Vec<Column> = iter::zip(&records.names, roles)
-        .enumerate()
-        .map(|(index, (name, role))| {
-            Column::new(if name.is_empty() { (index + 1).to_string() } else { name.clone() }, role)
-        })
-        .collect();
-    let mut marks = DecimalMarks::default();
-    while let Some((row, cells)) = records.next_row()? {
-        for (column, cell) in iter::zip(&mut columns, cells) {
-            column.push(cell, row, &mut marks)?;
-        }
-    }
-    if records.rows == 0 {
-        return Err(DataError::NoRows);
-    }
-    marks.check(records.layout.separator)?;
-    Ok(columns)
 }

@@ -50,6 +50,7 @@ fn saved_forms_give_the_clean_result() {
         format!("Trial,,\n,,\n{CLEAN}"),
         format!("Year,2020\nSite,north\n{CLEAN}"),
         format!("# one, two, three\n# four, five, six, seven\n{CLEAN}"),
+        format!("Year,2020,\nSite,north,\n{CLEAN}"),
         format!("inputs,,output\n{CLEAN}"),
         each_line(|_, line| format!("\"{}\"", line.replace(',', "\",\"").replace('.', ","))),
         each_line(|row, line| format!("{line}{}", if row > 0 { "," } else { "" })),

@@ -90,7 +90,7 @@ impl Args {
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (schema, options) = (args.schema()?, args.options()?);
     let start = Instant::now();
-    let data = Dataset::read(input::open(&args.file)?, &schema).map_err(with_remedy)?;
+    let data = Dataset::read(input::table(&args.file)?, &schema).map_err(with_remedy)?;
     let read = start.elapsed();
     let selection = select(&data, &options).map_err(|error| match error {
         SelectError::SigmaNeeded(_) => anyhow!("{error}; give it with --sigma"),

@@ -1,0 +1,108 @@
+//! One array in NumPy's format.
+
+use std::io::{self, BufReader, Read};
+
+use npyz::half::f16;
+use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
+
+use crate::DataError;
+use crate::column::Column;
+use crate::formats::damaged;
+
+/// How many values are decoded before they are dealt to their columns.
+const BATCH: usize = 1 << 16;
+
+/// A vector or a matrix whose header has been read.
+pub(super) struct Array<R: Read> {
+    file: NpyFile<BufReader<R>>,
+    pub(super) rows: usize,
+    pub(super) columns: usize,
+}
+
+impl<R: Read> Array<R> {
+    /// Reads the header from `bytes`, of which there are `length` if that is known.
+    pub(super) fn open(bytes: R, length: Option<u64>) -> Result<Self, DataError> {
+        let file = NpyFile::new(BufReader::new(bytes)).map_err(damaged("NumPy"))?;
+        let (rows, columns) = match *file.shape() {
+            [rows] => (rows, 1),
+            [rows, columns] => (rows, columns),
+            ref shape => {
+                let fault = format!("an array of shape {shape:?} is neither a vector nor a matrix");
+                return Err(DataError::UnusableArray(fault));
+            }
+        };
+        let item = file.dtype().num_bytes().unwrap_or(0) as u64;
+        if length.is_some_and(|length| rows.saturating_mul(columns).saturating_mul(item) > length) {
+            return Err(damaged("NumPy")(format!(
+                "it is too short for {rows} by {columns} values"
+            )));
+        }
+        if rows == 0 || columns == 0 {
+            return Err(DataError::Empty);
+        }
+        let count = |count| usize::try_from(count).unwrap_or(usize::MAX);
+        Ok(Self { file, rows: count(rows), columns: count(columns) })
+    }
+
+    /// Reads the values into `columns`, one for each of the array's.
+    pub(super) fn read(self, columns: &mut [Column]) -> Result<(), DataError> {
+        let dtype = self.file.dtype();
+        let kind = match &dtype {
+            DType::Plain(kind) => Some((kind.type_char(), kind.size_field())),
+            _ => None,
+        };
+        match kind {
+            Some((TypeChar::Bool, 1)) => self.read_as::<bool>(columns, f64::from),
+            Some((TypeChar::Int, 1)) => self.read_as::<i8>(columns, f64::from),
+            Some((TypeChar::Int, 2)) => self.read_as::<i16>(columns, f64::from),
+            Some((TypeChar::Int, 4)) => self.read_as::<i32>(columns, f64::from),
+            Some((TypeChar::Int, 8)) => self.read_as::<i64>(columns, |value| value as f64),
+            Some((TypeChar::Uint, 1)) => self.read_as::<u8>(columns, f64::from),
+            Some((TypeChar::Uint, 2)) => self.read_as::<u16>(columns, f64::from),
+            Some((TypeChar::Uint, 4)) => self.read_as::<u32>(columns, f64::from),
+            Some((TypeChar::Uint, 8)) => self.read_as::<u64>(columns, |value| value as f64),
+            Some((TypeChar::Float, 2)) => self.read_as::<f16>(columns, f64::from),
+            Some((TypeChar::Float, 4)) => self.read_as::<f32>(columns, f64::from),
+            Some((TypeChar::Float, 8)) => self.read_as::<f64>(columns, f64::from),
+            _ => Err(DataError::UnusableArray(format!(
+                "an array of dtype {} does not hold real numbers of up to 64 bits; \
+                 save it as a float64 array",
+                dtype.descr()
+            ))),
+        }
+    }
+
+    fn read_as<T: Deserialize>(
+        self,
+        columns: &mut [Column],
+        widen: impl Fn(T) -> f64,
+    ) -> Result<(), DataError> {
+        let header = self.file.header().clone();
+        let mut bytes = self.file.into_inner();
+        let by_column = header.order() == Order::Fortran;
+        let file = NpyFile::with_header(header, &mut bytes);
+        let mut values = file.data::<T>().map_err(damaged("NumPy"))?;
+        let mut batch = Vec::new();
+        // In Fortran's order each column is a matrix of its own.
+        let width = if by_column { 1 } else { self.columns };
+        let step = BATCH.div_ceil(width);
+        for group in columns.chunks_mut(width) {
+            for above in (0..self.rows).step_by(step) {
+                batch.clear();
+                for value in values.by_ref().take(step.min(self.rows - above) * width) {
+                    batch.push(widen(value.map_err(damaged("NumPy"))?));
+                }
+                for (index, column) in group.iter_mut().enumerate() {
+                    for (row, &value) in (above + 1..).zip(batch[index..].iter().step_by(width)) {
+                        column.push_number(value, row)?;
+                    }
+                }
+            }
+        }
+        // Reading to the end is also what makes gzip and zip test their checksums.
+        match io::copy(&mut bytes, &mut io::sink()).map_err(damaged("NumPy"))? {
+            0 => Ok(()),
+            surplus => Err(damaged("NumPy")(format!("{surplus} bytes follow its array"))),
+        }
+    }
+}
