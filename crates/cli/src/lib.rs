@@ -8,7 +8,10 @@
 mod bounds;
 mod generate;
 mod input;
+mod interrupt;
 mod output;
+mod predict;
+mod progress;
 mod select;
 
 use std::ffi::OsString;
@@ -33,7 +36,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Find the best subset of the columns of a table, and prove it
-    Select(select::Args),
+    Select(Box<select::Args>),
+    /// Apply a saved model to another table
+    Predict(predict::Args),
     /// Compute the bounds, rates and exact risks that apply to a sparse problem
     Bounds(bounds::Args),
     /// Write a data set drawn from the means model or the regression model
@@ -42,7 +47,10 @@ enum Command {
 
 /// Runs the command line `args`, whose first item is the program's name, and gives its exit status.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    match Cli::try_parse_from(args).map(execute) {
+    let outcome = Cli::try_parse_from(args).map(execute);
+    let interrupted = interrupt::finish();
+    match outcome {
+        Ok(Ok(())) if interrupted => interrupt::EXIT_STATUS,
         Ok(Ok(())) => 0,
         Ok(Err(error)) => {
             output::remark("error", &format!("{error:#}"));
@@ -60,7 +68,8 @@ fn execute(cli: Cli) -> anyhow::Result<()> {
     // A pool of our own, since the global one hangs in a process that has forked.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
     pool.build()?.install(|| match cli.command {
-        Command::Select(args) => select::run(args),
+        Command::Select(args) => select::run(*args),
+        Command::Predict(args) => predict::run(args),
         Command::Bounds(args) => bounds::run(args),
         Command::Generate(args) => generate::run(args),
     })

@@ -1,14 +1,13 @@
 //! Results go to standard output or a file, and all else to standard error.
 
-use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde::Serialize;
 use sparsebound::report::printable;
-use tempfile::NamedTempFile;
+use sparsebound::stored::StagedFile;
 
 /// Writes a note or an error, which may quote the user's file, to standard error.
 pub(crate) fn remark(kind: &str, text: &str) {
@@ -55,41 +54,34 @@ fn buffered(
 /// Where a result is going. A file takes its place whole, on [`commit`](Self::commit), or not at all.
 pub(crate) enum Destination {
     Stdout,
-    /// A device or a named pipe, which renaming would replace.
-    Stream(File, PathBuf),
-    Staged(NamedTempFile, PathBuf),
+    File(StagedFile),
 }
 
 impl Destination {
     /// The file at `path`, or standard output for `-`.
     pub(crate) fn open(path: &Path) -> anyhow::Result<Self> {
-        if path == "-" { Ok(Self::Stdout) } else { Self::file(path).with_context(|| failed(path)) }
+        if path == "-" {
+            return Ok(Self::Stdout);
+        }
+        StagedFile::create(path).map(Self::File).with_context(|| failed(path))
     }
 
-    fn file(path: &Path) -> io::Result<Self> {
-        let mut builder = tempfile::Builder::new();
-        let path = if let Ok(existing) = fs::metadata(path) {
-            // Opening it also refuses a file that is read-only.
-            let file = File::options().write(true).open(path)?;
-            if !existing.is_file() {
-                return Ok(Self::Stream(file, path.to_owned()));
-            }
-            builder.permissions(existing.permissions());
-            path.canonicalize()?
-        } else if path.to_string_lossy().ends_with(std::path::is_separator) {
-            return Err(io::ErrorKind::IsADirectory.into());
-        } else {
-            #[cfg(unix)]
-            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-            let path = std::path::absolute(path)?;
-            folder(&path).canonicalize()?.join(path.file_name().unwrap_or_default())
-        };
-        Ok(Self::Staged(builder.tempfile_in(folder(&path))?, path))
+    /// The same, unless it would replace one of the files that the command reads.
+    pub(crate) fn open_apart(path: &Path, inputs: &[&Path]) -> anyhow::Result<Self> {
+        let destination = Self::open(path)?;
+        if let Self::File(file) = &destination {
+            let mut inputs = inputs.iter().filter_map(|input| input.canonicalize().ok());
+            let clash = inputs.any(|input| file.replaces() == Some(&input));
+            ensure!(!clash, "{} is an input, and would be overwritten", path.display());
+        }
+        Ok(destination)
     }
 
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Staged(_, one), Self::Staged(_, other)) => one == other,
+            (Self::File(one), Self::File(other)) => {
+                one.replaces().is_some() && one.replaces() == other.replaces()
+            }
             _ => matches!((self, other), (Self::Stdout, Self::Stdout)),
         }
     }
@@ -98,25 +90,17 @@ impl Destination {
         &self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> anyhow::Result<()> {
-        let (file, path) = match self {
-            Self::Stdout => return print(write),
-            Self::Stream(file, path) => (file, path),
-            Self::Staged(staged, path) => (staged.as_file(), path),
-        };
-        buffered(file, write).with_context(|| failed(path))
+        match self {
+            Self::Stdout => print(write),
+            Self::File(file) => buffered(file.file(), write).with_context(|| failed(file.path())),
+        }
     }
 
     pub(crate) fn commit(self) -> anyhow::Result<()> {
-        if let Self::Staged(staged, path) = self {
-            staged.as_file().sync_all().with_context(|| failed(&path))?;
-            staged.persist(&path).map_err(io::Error::from).with_context(|| failed(&path))?;
-        }
-        Ok(())
+        let Self::File(file) = self else { return Ok(()) };
+        let failure = failed(file.path());
+        file.commit().context(failure)
     }
-}
-
-fn folder(path: &Path) -> &Path {
-    path.parent().unwrap_or(path)
 }
 
 fn failed(path: &Path) -> String {

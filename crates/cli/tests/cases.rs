@@ -57,6 +57,8 @@ fn assert_no_column_is_doubted(result: &Value) {
 fn linear_dependency() {
     assert_noted(&check("linear_dependency", ""), "a, b and total are linearly dependent");
     assert_refused("select - --response y --size 7", &case("linear_dependency"), &["rank 6"]);
+    let args = "select - --response y --include a,b,total";
+    assert_refused(args, &case("linear_dependency"), &["linearly dependent", "a, b and total"]);
 }
 
 #[test]
@@ -133,4 +135,17 @@ fn perfect_fit() {
 #[test]
 fn greedy_trap() {
     check("greedy_trap", "");
+}
+
+#[test]
+fn forced_in() {
+    check("forced_in", "--include x1,x7");
+    for (options, causes) in [
+        ("--include x1,x7 --size 1", &["2 forced columns"][..]),
+        ("--include x1,x7 --max-size 1", &["2 forced columns"]),
+        ("--include x12", &["no column named x12"]),
+        ("--include x1 --exclude x1", &["x1 is forced in", "excluded"]),
+    ] {
+        assert_refused(&format!("select - --response y {options}"), &case("forced_in"), causes);
+    }
 }

@@ -70,7 +70,10 @@ fn a_binding_cap_is_reported() {
 fn a_factor_that_uses_up_the_rows_is_reported() {
     let rows: String =
         (0..12).map(|row| format!("{},{}.{row}\n", row % 9, 100 * (row % 9))).collect();
-    assert_noted(&select("--factor g", &format!("g,y\n{rows}")), "8 columns for 12 rows");
+    let file = format!("g,y\n{rows}");
+    assert_noted(&select("--factor g", &file), "at most 6 columns");
+    assert_noted(&select("--factor g", &file), "rules out g");
+    assert_noted(&select("--factor g --max-columns 8", &file), "8 columns for 12 rows");
 }
 
 #[test]
@@ -123,7 +126,7 @@ fn text_says_what_is_proved_and_keeps_names_harmless() {
     let output = run("select - --response y --all-sizes", &file);
     let (result, notes) = (String::from_utf8_lossy(&output.stdout), output.stderr);
     assert!(result.ends_with("Proved optimal: no model up to size 10 has a lower BIC.\n"));
-    assert!(result.contains(r"x\u{1b}[2J, x9") && !result.contains('\u{1b}'));
+    assert!(result.contains(r"x\u{1b}[2J  x9") && !result.contains('\u{1b}'));
     assert!(notes.starts_with(b"note: "));
     let stopped = stdout("select - --response y --size 15 --time-limit 0", &case("wide"));
     assert!(stopped.contains("Not proved") && !stopped.contains("optimal"), "{stopped}");

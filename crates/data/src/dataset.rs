@@ -80,6 +80,26 @@ impl Dataset {
         }
     }
 
+    /// A copy with no terms but the forced ones.
+    #[must_use]
+    pub fn forced_only(&self) -> Self {
+        let columns: Vec<usize> = self.forced.iter().flat_map(|&t| self.terms.columns(t)).collect();
+        let widths = self.forced.iter().map(|&term| self.terms.width(term));
+        Self {
+            x: self.x.select_columns(&columns),
+            y: self.y.clone(),
+            weights: self.weights.clone(),
+            folds: self.folds.clone(),
+            terms: Terms::from_widths(widths).expect("every term has a column"),
+            forced: (0..self.forced.len()).collect(),
+            term_names: self.forced.iter().map(|&term| self.term_names[term].clone()).collect(),
+            column_names: columns.iter().map(|&column| self.column_names[column].clone()).collect(),
+            encoding: self.encoding.restricted_to(columns),
+            schema: self.schema.clone(),
+            notes: self.notes.clone(),
+        }
+    }
+
     fn new(mut table: Table, schema: &Schema) -> Result<Self, DataError> {
         table.keep_usable_rows(schema.weights.as_deref(), schema.drop_missing)?;
         let y = table.take(&schema.response).expect("the response is never set aside").values;

@@ -22,8 +22,10 @@
 
 pub mod bounds;
 pub mod generate;
+pub mod predict;
 pub mod select;
+pub mod stored;
 
-pub use sparsebound_core::{InvalidParameter, NoiseLevel, PenaltyWeight, parse_count};
+pub use sparsebound_core::{Cancel, InvalidParameter, NoiseLevel, PenaltyWeight, parse_count};
 pub use sparsebound_data as data;
 pub use sparsebound_report as report;

@@ -1,121 +1,115 @@
 //! `sparsebound select`.
 
-mod text;
+mod args;
 
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::anyhow;
-use sparsebound::data::{DataError, Dataset, Schema};
-use sparsebound::select::{Criterion, Models, Options, SelectError, select};
-use sparsebound::{NoiseLevel, PenaltyWeight};
+use anyhow::{Context, anyhow, ensure};
+use sparsebound::data::{DataError, Dataset, NewData};
+use sparsebound::select::{Extras, SelectError, Selection, select_with};
 
-use crate::input::{self, parse_size};
-use crate::output;
+pub(crate) use args::Args;
 
-#[derive(clap::Args)]
-#[command(allow_negative_numbers = true)]
-pub(crate) struct Args {
-    /// A CSV or TSV file with a header, or - for standard input
-    file: PathBuf,
-    /// The column to predict; every other is a candidate
-    #[arg(long, value_name = "NAME")]
-    response: String,
-    /// What makes a model best [default: bic, or ebic when terms are over half the rows]
-    #[arg(long, ignore_case = true)]
-    criterion: Option<Criterion>,
-    /// Find the best model with exactly K terms
-    #[arg(long, value_name = "K", value_parser = parse_size, conflicts_with = "all_sizes")]
-    size: Option<usize>,
-    /// Also find the best model of each size
-    #[arg(long)]
-    all_sizes: bool,
-    /// The most terms in a model [default: all, or n / ln p when terms are over half the rows]
-    #[arg(long, value_name = "K", value_parser = parse_size)]
-    max_size: Option<usize>,
-    /// Standard deviation of the noise, for cp and minimax [default: estimated]
-    #[arg(long, value_name = "S")]
-    sigma: Option<f64>,
-    /// Weight of the minimax penalty [default: 2.1]
-    #[arg(long, value_name = "G")]
-    gamma: Option<f64>,
-    /// Weight of EBIC's extra penalty [default: 1]
-    #[arg(long, value_name = "G")]
-    ebic_gamma: Option<f64>,
-    /// Columns to ignore
-    #[arg(long, value_name = "A,B")]
-    exclude: Vec<String>,
-    /// Columns to read as categories; text columns are by default
-    #[arg(long, value_name = "A,B")]
-    factor: Vec<String>,
-    /// Fit no intercept
-    #[arg(long)]
-    no_intercept: bool,
-    /// Drop the rows that have a missing value
-    #[arg(long)]
-    drop_missing: bool,
-    /// Stop with the best so far after this long; inf lifts the limit [default: 60]
-    #[arg(long, value_name = "SECONDS")]
-    time_limit: Option<f64>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
-}
+use crate::output::{self, Destination};
+use crate::progress::ProgressLine;
+use crate::{input, interrupt};
 
-impl Args {
-    fn schema(&self) -> anyhow::Result<Schema> {
-        Ok(Schema {
-            exclude: names(&self.exclude)?,
-            factors: names(&self.factor)?,
-            drop_missing: self.drop_missing,
-            intercept: !self.no_intercept,
-            ..Schema::new(&self.response)
-        })
-    }
-
-    fn options(&self) -> anyhow::Result<Options> {
-        let unsized_models = if self.all_sizes { Models::OfEachSize } else { Models::Best };
-        Ok(Options {
-            criterion: self.criterion,
-            models: self.size.map_or(unsized_models, Models::OfSize),
-            max_size: self.max_size,
-            sigma: self.sigma.map(NoiseLevel::new).transpose()?,
-            gamma: self.gamma.map(PenaltyWeight::new).transpose()?,
-            ebic_gamma: self.ebic_gamma,
-            time_limit: self.time_limit,
-        })
-    }
-}
+type Writer = fn(&Selection, &mut dyn Write) -> io::Result<()>;
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (schema, options) = (args.schema()?, args.options()?);
+    let both_piped = args.file == Path::new("-") && args.test.as_ref() == Some(&args.file);
+    ensure!(!both_piped, "the data and the test data cannot both come from standard input");
     let start = Instant::now();
     let data = Dataset::read(input::table(&args.file)?, &schema).map_err(with_remedy)?;
+    let test = args.test.as_deref().map(|path| read_test(path, &data)).transpose()?;
     let read = start.elapsed();
-    let selection = select(&data, &options).map_err(|error| match error {
+
+    let cancel = Some(interrupt::catch());
+    // Opened now, so that a long search does not end in finding that one cannot be written.
+    let files = open_files(&args)?;
+    let (start, line) = (Instant::now(), ProgressLine::start());
+    let progress = line.as_ref().map(|line| {
+        let show = line.updater();
+        Arc::new(move |progress: &_| show(format!("{progress}"))) as sparsebound::select::Observer
+    });
+    let selection = select_with(&data, &options, &Extras { test: test.as_ref(), cancel, progress });
+    let compute = start.elapsed();
+    drop(line);
+    let selection = selection.map_err(|error| with_advice(error, &data))?;
+
+    let printed = if args.json {
+        output::print_json(&selection, read, compute)
+    } else {
+        selection.notes.iter().for_each(|note| output::remark("note", note));
+        output::print(|out| write!(out, "{selection}"))
+    };
+    // One output that fails must not cost the others.
+    let write = |(file, writer): (Destination, Writer)| {
+        file.write(|out| writer(&selection, out)).and_then(|()| file.commit())
+    };
+    files.into_iter().map(write).fold(printed, Result::and)
+}
+
+fn read_test(path: &Path, data: &Dataset) -> anyhow::Result<NewData> {
+    let test = NewData::read(input::table(path)?, &data.encoding, data.test_reading());
+    test.map_err(with_remedy_for_new_data).context("in the test data")
+}
+
+fn open_files(args: &Args) -> anyhow::Result<Vec<(Destination, Writer)>> {
+    let wanted: [(_, _, Writer); 3] = [
+        ("--save", &args.save, |selection, out| selection.model.write(out)),
+        ("--plot", &args.plot, |selection, out| {
+            out.write_all(selection.plot().to_svg().as_bytes())
+        }),
+        ("--report", &args.report, |selection, out| {
+            out.write_all(selection.page().to_html().as_bytes())
+        }),
+    ];
+    let inputs: Vec<&Path> = args.test.iter().chain([&args.file]).map(AsRef::as_ref).collect();
+    let mut files: Vec<(Destination, Writer)> = Vec::new();
+    for (option, path, writer) in wanted {
+        let Some(path) = path else { continue };
+        let other_image = ["png", "pdf", "jpg", "jpeg"]
+            .iter()
+            .any(|kind| path.extension() == Some(kind.as_ref()));
+        ensure!(
+            !other_image,
+            "{option} cannot write {}: plots are SVG, reports HTML and models JSON",
+            path.display()
+        );
+        let file = Destination::open_apart(path, &inputs)?;
+        let taken = files
+            .iter()
+            .map(|(other, _)| other)
+            .chain([&Destination::Stdout])
+            .any(|other| other.is_same_as(&file));
+        ensure!(!taken, "{option} needs a file of its own, but {} is in use", path.display());
+        files.push((file, writer));
+    }
+    Ok(files)
+}
+
+fn with_advice(error: SelectError, data: &Dataset) -> anyhow::Error {
+    let cause = if let SelectError::InFold(_, cause) = &error { cause } else { &error };
+    match cause {
         SelectError::SigmaNeeded(_) => anyhow!("{error}; give it with --sigma"),
         SelectError::NoCandidates if !data.notes.is_empty() => {
             anyhow!("{error}. {}", data.notes.join(" "))
         }
         _ => error.into(),
-    })?;
-    if args.json {
-        return output::print_json(&selection, read, start.elapsed() - read);
     }
-    selection.notes.iter().for_each(|note| output::remark("note", note));
-    output::print(|out| text::write(out, &selection, options.models, schema.intercept))
 }
 
-/// The names in `lists`. Each is a line of CSV, so that a name with a comma can be quoted.
-fn names(lists: &[String]) -> anyhow::Result<Vec<String>> {
-    let mut names = Vec::new();
-    for list in lists {
-        let reader = csv::ReaderBuilder::new().has_headers(false).from_reader(list.as_bytes());
-        for record in reader.into_records() {
-            names.extend(record?.iter().filter(|name| !name.is_empty()).map(str::to_owned));
-        }
+/// As [`with_remedy`], for a file whose columns a model has already fixed.
+pub(crate) fn with_remedy_for_new_data(error: DataError) -> anyhow::Error {
+    match error {
+        DataError::Io(_) | DataError::Missing { .. } => with_remedy(error),
+        _ => error.into(),
     }
-    Ok(names)
 }
 
 /// Adds the option, if there is one, that gets past `error`.
@@ -126,6 +120,7 @@ fn with_remedy(error: DataError) -> anyhow::Error {
         DataError::NotANumber(_) | DataError::NumberAmongText(_) => {
             "correct the file, or name the column in --factor or --exclude"
         }
+        DataError::ForcedSetAside(_) => "to use text as categories, name it in --factor too",
         DataError::SimilarLevels(..) => "make them agree, or keep them apart with --factor",
         DataError::NoCompleteRows(_) | DataError::TooManyLevels { .. } => "--exclude leaves it out",
         _ => return error.into(),

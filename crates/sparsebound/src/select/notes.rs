@@ -1,20 +1,72 @@
 //! What a reader of the result ought to be told.
 
 use sparsebound_core::normal;
-use sparsebound_data::Dataset;
-use sparsebound_estimators::subset::{Problem, Status};
+use sparsebound_data::{Dataset, NewData};
+use sparsebound_estimators::subset::{self, Problem};
 use sparsebound_report::significant;
 
 use super::plan::Plan;
 use super::search::Found;
-use super::{Criterion, Models};
+use super::{Criterion, Models, Options, Status};
 
 /// The relative tolerance in RSS that "optimal" has, unless a note says otherwise.
 const USUAL_TOLERANCE: f64 = 1e-9;
 
-pub(super) fn about_columns(data: &Dataset, problem: &Problem) -> Vec<String> {
+pub(super) fn about(
+    data: &Dataset,
+    problem: &Problem,
+    options: &Options,
+    found: &Found,
+) -> Vec<String> {
+    let mut notes = about_columns(data, problem);
+    notes.extend(found.plan.notes.iter().cloned());
+    notes.extend(column_cap(data, found));
+    notes.extend(about_result(data, problem, options.models, found));
+    let folds = found.size_errors.as_ref().map(|errors| errors.folds);
+    notes.extend(folds.and_then(|folds| folds.shortfall("folds that chose the size")));
+    notes
+}
+
+pub(super) fn about_test(data: &Dataset, test: &NewData) -> impl Iterator<Item = String> {
+    let unweighted = (data.weights.is_some() && test.weights.is_none())
+        .then(|| "There is no column of weights, so the rows count equally.".to_owned());
+    test.notes.iter().cloned().chain(unweighted).map(|note| format!("Test data: {note}"))
+}
+
+/// How a saved model came to be.
+pub(super) fn origin(plan: &Plan, options: &Options, status: Status) -> String {
+    let rule = match options.models {
+        Models::OfSize(size) => format!("of size {size}"),
+        _ => format!("by the {}", plan.criterion),
+    };
+    format!("The best subset found {rule}, on {} rows; {}.", plan.shape.rows, status.cause())
+}
+
+fn column_cap(data: &Dataset, found: &Found) -> Option<String> {
+    let cap = found.plan.max_columns?;
+    let forced: usize = data.forced.iter().map(|&term| data.terms.width(term)).sum();
+    let is_barred = |term: &usize| {
+        forced + data.terms.width(*term) > cap && data.forced.binary_search(term).is_err()
+    };
+    let barred: Vec<usize> = (0..data.terms.len()).filter(is_barred).collect();
+    let rule = format!("A model may have at most {cap} columns, lest factors use up the rows");
+    Some(match barred[..] {
+        [] => format!("{rule}."),
+        _ => format!(
+            "{rule}. That rules out {}: force it in, or raise the cap.",
+            list(data, &barred)
+        ),
+    })
+}
+
+fn about_columns(data: &Dataset, problem: &Problem) -> Vec<String> {
     let mut notes = Vec::new();
-    let unusable = problem.unusable_terms();
+    let (unusable, blocks): (Vec<usize>, Vec<usize>) =
+        problem.unusable_terms().into_iter().partition(|&term| data.terms.width(term) == 1);
+    if !blocks.is_empty() {
+        let names = list(data, &blocks);
+        notes.push(format!("{names} cannot be selected: the columns within each are dependent."));
+    }
     if !unusable.is_empty() {
         let verb = if unusable.len() == 1 { "is" } else { "are" };
         let fault = if data.schema.intercept { "constant" } else { "all zero" };
@@ -33,21 +85,16 @@ pub(super) fn about_columns(data: &Dataset, problem: &Problem) -> Vec<String> {
     notes
 }
 
-pub(super) fn about_result(
-    data: &Dataset,
-    problem: &Problem,
-    plan: &Plan,
-    found: &Found,
-) -> Vec<String> {
-    let mut notes = Vec::from_iter(exact_fit(data, plan, found));
-    let by_criterion = !matches!(plan.models, Models::OfSize(_));
+fn about_result(data: &Dataset, problem: &Problem, models: Models, found: &Found) -> Vec<String> {
+    let (plan, by_criterion) = (&found.plan, !matches!(models, Models::OfSize(_)));
+    let mut notes = Vec::from_iter(exact_fit(by_criterion, found));
     let size = found.selected.model.terms.len();
     if by_criterion && size == plan.max_size && size < problem.largest_size() {
         notes.push(format!(
             "The cap on the size, {size}, decided: a larger model may score better."
         ));
     }
-    let (n, p, model) = (data.y.len(), plan.candidates, &found.selected.model);
+    let (n, p, model) = (data.y.len(), plan.shape.terms, &found.selected.model);
     if by_criterion && 2 * model.columns > n && !model.exact_fit {
         notes.push(format!(
             "The model has {} columns for {n} rows. With so many, every criterion favours fitting \
@@ -68,12 +115,12 @@ pub(super) fn about_result(
     notes
 }
 
-fn exact_fit(data: &Dataset, plan: &Plan, found: &Found) -> Option<String> {
+fn exact_fit(by_criterion: bool, found: &Found) -> Option<String> {
     let solutions = found.listed.solutions.iter().chain([&found.selected]);
     let exact = solutions.filter(|s| s.model.exact_fit).min_by_key(|s| s.model.terms.len())?;
     let size = exact.model.terms.len();
-    let smallest = exact.status == Status::Optimal && !matches!(plan.models, Models::OfSize(_));
-    Some(if exact.model.columns + usize::from(data.schema.intercept) >= data.y.len() {
+    let smallest = exact.status == subset::Status::Optimal && by_criterion;
+    Some(if found.plan.shape.freedom(exact.model.columns) == 0 {
         format!("The fit is exact at size {size} only because it has a coefficient for every row.")
     } else if smallest {
         format!("The fit is exact from size {size}.")
@@ -83,8 +130,11 @@ fn exact_fit(data: &Dataset, plan: &Plan, found: &Found) -> Option<String> {
 }
 
 /// The names of `terms`, as "a, b and c".
-fn list(data: &Dataset, terms: &[usize]) -> String {
-    let names: Vec<&str> = terms.iter().map(|&term| data.term_names[term].as_str()).collect();
+pub(super) fn list(data: &Dataset, terms: &[usize]) -> String {
+    const MOST_NAMED: usize = 50;
+    let named = terms.iter().take(MOST_NAMED);
+    let mut names: Vec<String> = named.map(|&term| data.term_names[term].clone()).collect();
+    names.extend((terms.len() > MOST_NAMED).then(|| format!("{} more", terms.len() - MOST_NAMED)));
     match &names[..] {
         [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         _ => names.concat(),

@@ -1,20 +1,32 @@
 //! What the user may ask of a selection.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Serialize;
-use sparsebound_core::{NoiseLevel, PenaltyWeight};
+use sparsebound_core::{Cancel, InvalidParameter, NoiseLevel, PenaltyWeight};
+use sparsebound_data::NewData;
+
+use super::Progress;
+
+/// The usual number of repeats of an assessment, which puts each frequency within about 0.1.
+pub const DEFAULT_REPEATS: usize = 100;
+const MOST_REPEATS: usize = 100_000;
 
 /// How to select. Whatever is `None` is chosen to suit the data, and the notes say how.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
-    /// By default BIC, or EBIC when there are more than half as many terms as rows.
+    /// By default BIC, or EBIC when there are more than half as many columns as rows.
     pub criterion: Option<Criterion>,
     /// Which models to prove.
     pub models: Models,
+    /// How many models to list, overall or of each size, by default 1.
+    pub top: Option<usize>,
     /// The most terms in a model. By default there is no cap, or `n / ln p` when `p > n/2`.
     pub max_size: Option<usize>,
-    /// The noise level, for Cp and minimax. By default it is estimated.
+    /// The most columns in a model. By default a criterion takes at most `n/2`.
+    pub max_columns: Option<usize>,
+    /// The noise level, for Cp, minimax and the assessment. By default it is estimated.
     pub sigma: Option<NoiseLevel>,
     /// The weight `γ` of the minimax penalty, by default 2.1.
     pub gamma: Option<PenaltyWeight>,
@@ -22,7 +34,52 @@ pub struct Options {
     pub ebic_gamma: Option<f64>,
     /// Seconds for the whole computation, by default 60. Infinity lifts the limit.
     pub time_limit: Option<f64>,
+    /// Stop a search once its gap is this small. The default, 0, asks for a proof.
+    pub gap: f64,
+    /// Cross-validate the whole selection with this many folds. Under [`Criterion::Cv`], which has
+    /// 10 by default, they also choose the size. A data set's own folds act in the same way.
+    pub folds: Option<usize>,
+    /// Repeat the whole selection on this many responses drawn from the selected model.
+    pub assess: Option<usize>,
+    /// Also search the sizes around the selected one, briefly, so that a plot has them to show.
+    pub survey: bool,
+    /// The seed of the folds and of the assessment.
+    pub seed: u64,
 }
+
+impl Options {
+    /// Checks what can be checked without data, so that a long file is not read in vain.
+    ///
+    /// # Errors
+    /// If an option is outside its range.
+    pub fn check(&self) -> Result<(), InvalidParameter> {
+        let check =
+            |name, requirement, value: Option<f64>, valid: &dyn Fn(&f64) -> bool| match value {
+                Some(value) if !valid(&value) => Err(InvalidParameter { name, requirement, value }),
+                _ => Ok(()),
+            };
+        check("the time limit", "at least 0 seconds", self.time_limit, &|&time| time >= 0.0)?;
+        check("the gap", "at least 0 and below 1", Some(self.gap), &|g| (0.0..1.0).contains(g))?;
+        let finite = 0.0..f64::INFINITY;
+        check("EBIC's gamma", "finite and at least 0", self.ebic_gamma, &|g| finite.contains(g))?;
+        let (repeats, allowed) = (self.assess.map(|count| count as f64), 1.0..=MOST_REPEATS as f64);
+        check("the number of repeats", "from 1 to 100000", repeats, &|r| allowed.contains(r))
+    }
+}
+
+/// What a selection may be given besides its data and options.
+#[derive(Clone, Default)]
+pub struct Extras<'a> {
+    /// Rows on which to measure the error, read with the data set's `encoding` and `test_reading`.
+    pub test: Option<&'a NewData>,
+    /// Stops the work, and leaves the best result so far.
+    pub cancel: Option<Cancel>,
+    /// Whom to tell of progress.
+    pub progress: Option<Observer>,
+}
+
+/// Is told of progress, on any thread and possibly very often.
+pub type Observer = Arc<dyn Fn(&Progress) + Send + Sync>;
 
 /// What makes one model better than another. The [module](super) gives the formulas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -39,6 +96,8 @@ pub enum Criterion {
     Cp,
     /// Song and Cheng's penalty (4.1).
     Minimax,
+    /// Cross-validation, with the search repeated inside each fold.
+    Cv,
 }
 
 impl fmt::Display for Criterion {
@@ -49,6 +108,7 @@ impl fmt::Display for Criterion {
             Self::Ebic => "EBIC",
             Self::Cp => "Cp",
             Self::Minimax => "minimax score",
+            Self::Cv => "CV error",
         })
     }
 }

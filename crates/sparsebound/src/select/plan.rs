@@ -1,143 +1,142 @@
 //! The statistical defaults: from what was asked to what is searched for.
 
-use std::time::{Duration, Instant};
-
 use sparsebound_core::{InvalidParameter, NoiseLevel, PenaltyWeight};
-use sparsebound_data::Dataset;
-use sparsebound_estimators::subset::{self, Limits, Problem};
+use sparsebound_estimators::subset::{self, Model, Problem, Query};
 use sparsebound_report::significant;
 
-use super::{Criterion, Models, Options, SelectError};
+use super::clock::Clock;
+use super::sample::Sample;
+use super::shape::Shape;
+use super::{Criterion, Models, Options, SelectError, Status};
 
-const DEFAULT_SECONDS: f64 = 60.0;
 const DEFAULT_EBIC_GAMMA: f64 = 1.0;
-
-/// The time limit, which the searches of one selection share.
-#[derive(Clone, Copy)]
-pub(super) struct Clock {
-    deadline: Option<Instant>,
-}
-
-impl Clock {
-    pub(super) fn start(seconds: Option<f64>) -> Result<Self, InvalidParameter> {
-        let value = seconds.unwrap_or(DEFAULT_SECONDS);
-        if !(value >= 0.0) {
-            let requirement = "at least 0 seconds";
-            return Err(InvalidParameter { name: "the time limit", requirement, value });
-        }
-        let limit = Duration::try_from_secs_f64(value).ok();
-        Ok(Self { deadline: limit.and_then(|limit| Instant::now().checked_add(limit)) })
-    }
-
-    /// All the time that is left.
-    pub(super) fn rest(self) -> Limits {
-        Limits { deadline: self.deadline, ..Limits::default() }
-    }
-
-    /// Half of it, for a search that another follows.
-    pub(super) fn half(self) -> Limits {
-        let now = Instant::now();
-        let deadline = self.deadline.map(|end| now + end.saturating_duration_since(now) / 2);
-        Self { deadline }.rest()
-    }
-}
 
 /// The options with every default filled in.
 pub(super) struct Plan {
+    pub(super) shape: Shape,
     pub(super) criterion: Criterion,
-    pub(super) objective: subset::Criterion,
-    pub(super) models: Models,
+    /// `None` for cross-validation.
+    pub(super) objective: Option<subset::Criterion>,
     pub(super) max_size: usize,
-    /// The number of terms that can be selected, `p`.
-    pub(super) candidates: usize,
-}
-
-/// What the defaults depend on.
-struct Shape {
-    rows: usize,
-    terms: usize,
-    intercept: bool,
-}
-
-impl Shape {
-    /// Past this, BIC and the full model's sigma break down.
-    fn is_wide(&self) -> bool {
-        2 * self.terms > self.rows
-    }
-
-    /// Even EBIC prefers a nearly saturated model of noise, unless sizes are capped.
-    fn cap(&self) -> usize {
-        let cap = self.rows as f64 / (self.terms as f64).ln();
-        if self.is_wide() { self.terms.min(cap as usize) } else { self.terms }
-    }
-
-    fn why_wide(&self) -> String {
-        format!("There are over half as many terms as rows (p = {}, n = {})", self.terms, self.rows)
-    }
+    /// The most columns that the criterion may take.
+    pub(super) max_columns: Option<usize>,
+    /// Whether the pilot search for sigma was cut short.
+    pub(super) cut: Option<Status>,
+    pub(super) notes: Vec<String>,
 }
 
 impl Plan {
     pub(super) fn new(
-        data: &Dataset,
+        sample: &Sample,
         problem: &Problem,
         options: &Options,
-        clock: Clock,
-        notes: &mut Vec<String>,
+        clock: &Clock,
     ) -> Result<Self, SelectError> {
-        let candidates = data.terms.len() - problem.unusable_terms().len();
-        let shape =
-            Shape { rows: data.y.len(), terms: candidates, intercept: data.schema.intercept };
-        let criterion = match options.criterion {
-            Some(criterion) => criterion,
-            None if shape.is_wide() => {
-                let why = shape.why_wide();
-                notes.push(format!("{why}, where BIC overfits, so the criterion is EBIC."));
-                Criterion::Ebic
+        let shape = Shape::new(sample, problem);
+        let mut notes = Vec::new();
+        let criterion = options.criterion.unwrap_or_else(|| {
+            if !shape.is_wide() {
+                return Criterion::Bic;
             }
-            None => Criterion::Bic,
-        };
-        let ebic_gamma = ebic_gamma(options)?;
-        let max_size = max_size(problem, &shape, options, notes)?;
+            notes.push(format!(
+                "{}, where BIC overfits, so the criterion is EBIC.",
+                shape.why_wide()
+            ));
+            Criterion::Ebic
+        });
+        let max_size = max_size(problem, &shape, options, &mut notes)?;
+        let by_formula = criterion != Criterion::Cv && !matches!(options.models, Models::OfSize(_));
+        let max_columns = options.max_columns.or(shape.column_cap(max_size).filter(|_| by_formula));
         notes.extend(unused_options(criterion, options));
-        let mut sigma = || match options.sigma {
-            Some(sigma) => scorable(problem, sigma).map_err(SelectError::from),
-            None => estimate_sigma(problem, &shape, criterion, clock, notes),
-        };
-        let objective = match criterion {
-            Criterion::Bic => subset::Criterion::Bic,
-            Criterion::Aic => subset::Criterion::Aic,
-            Criterion::Ebic => subset::Criterion::Ebic { gamma: ebic_gamma },
-            Criterion::Cp => subset::Criterion::Cp { sigma: sigma()? },
-            Criterion::Minimax => subset::Criterion::Minimax {
-                sigma: sigma()?,
+        let mut plan =
+            Self { shape, criterion, objective: None, max_size, max_columns, cut: None, notes };
+        plan.objective = match criterion {
+            Criterion::Bic => Some(subset::Criterion::Bic),
+            Criterion::Aic => Some(subset::Criterion::Aic),
+            Criterion::Ebic => Some(subset::Criterion::Ebic {
+                gamma: options.ebic_gamma.unwrap_or(DEFAULT_EBIC_GAMMA),
+            }),
+            Criterion::Cp => {
+                Some(subset::Criterion::Cp { sigma: plan.find_sigma(problem, options, clock)? })
+            }
+            Criterion::Minimax => Some(subset::Criterion::Minimax {
+                sigma: plan.find_sigma(problem, options, clock)?,
                 gamma: options.gamma.unwrap_or(PenaltyWeight::DEFAULT).get(),
-            },
+            }),
+            Criterion::Cv => None,
         };
-        Ok(Self { criterion, objective, models: options.models, max_size, candidates })
+        Ok(plan)
     }
 
     /// The noise level, if the criterion has one.
     pub(super) fn sigma(&self) -> Option<f64> {
-        match self.objective {
+        match self.objective? {
             subset::Criterion::Cp { sigma } | subset::Criterion::Minimax { sigma, .. } => {
                 Some(sigma.get())
             }
             _ => None,
         }
     }
-}
 
-fn ebic_gamma(options: &Options) -> Result<f64, InvalidParameter> {
-    let value = options.ebic_gamma.unwrap_or(DEFAULT_EBIC_GAMMA);
-    let requirement = "finite and at least 0";
-    let valid = (0.0..f64::INFINITY).contains(&value);
-    valid.then_some(value).ok_or(InvalidParameter { name: "EBIC's gamma", requirement, value })
-}
+    /// The options that repeat this selection on other data, without its extras.
+    pub(super) fn to_repeat(&self, options: &Options) -> Options {
+        let (criterion, models) = match options.models {
+            // The criterion would only score the model.
+            Models::OfSize(size) => (Criterion::Bic, Models::OfSize(size)),
+            _ => (self.criterion, Models::Best),
+        };
+        Options { criterion: Some(criterion), models, top: None, survey: false, ..options.clone() }
+    }
 
-fn scorable(problem: &Problem, sigma: NoiseLevel) -> Result<NoiseLevel, InvalidParameter> {
-    let (value, requirement) = (sigma.get(), "large enough for RSS / sigma^2 to be finite");
-    let valid = (problem.total_sum_of_squares() / value / value).is_finite();
-    valid.then_some(sigma).ok_or(InvalidParameter { name: "sigma", requirement, value })
+    fn find_sigma(
+        &mut self,
+        problem: &Problem,
+        options: &Options,
+        clock: &Clock,
+    ) -> Result<NoiseLevel, SelectError> {
+        if let Some(sigma) = options.sigma {
+            let (value, requirement) = (sigma.get(), "large enough for RSS / sigma^2 to be finite");
+            let valid = (problem.total_sum_of_squares() / value / value).is_finite();
+            return Ok(valid.then_some(sigma).ok_or(InvalidParameter {
+                name: "sigma",
+                requirement,
+                value,
+            })?);
+        }
+        let (model, estimate) = if self.criterion == Criterion::Minimax && self.shape.is_wide() {
+            let pilot = self.pilot(problem, clock)?;
+            ("pilot", self.shape.residual_sd(&pilot))
+        } else {
+            ("full", problem.full_model_sigma())
+        };
+        let sigma = NoiseLevel::new(estimate.ok_or(SelectError::SigmaNeeded(model))?)?;
+        let shown = significant(sigma.get(), 6);
+        self.notes.push(format!(
+            "The noise level sigma was estimated from the {model} model as {shown}."
+        ));
+        Ok(sigma)
+    }
+
+    /// One heavily penalised search, whose residuals give sigma. Searching again with that sigma,
+    /// and estimating again, would only shrink it.
+    fn pilot(&mut self, problem: &Problem, clock: &Clock) -> Result<Model, SelectError> {
+        let shape = &self.shape;
+        let penalty = subset::Criterion::LogRss {
+            per_column: (shape.rows as f64).ln(),
+            per_term: 2.0 * (shape.terms.max(1) as f64).ln(),
+        };
+        let max_columns = shape.column_cap(shape.cap()).unwrap_or(usize::MAX);
+        let query = Query { max_columns, ..Query::best_by(penalty, shape.cap()) };
+        let limits = clock.share(0.5).quiet().for_search(None);
+        let pilot = problem.search(&query, &limits)?.solutions.swap_remove(0);
+        self.cut = Some(Status::from(pilot.status)).filter(|status| status.was_stopped());
+        self.notes.push(format!(
+            "A pilot search for sigma, charging ln n + 2 ln p a term, {} a model of size {}.",
+            if self.cut.is_some() { "was stopped with" } else { "chose" },
+            pilot.model.terms.len(),
+        ));
+        Ok(pilot.model)
+    }
 }
 
 fn max_size(
@@ -151,6 +150,12 @@ fn max_size(
         (Models::OfSize(size), Some(max_size)) if size > max_size => {
             Err(SelectError::SizeAboveMaximum { size, max_size })
         }
+        (Models::OfSize(size), _) | (_, Some(size)) if size < shape.forced_terms => {
+            Err(SelectError::SizeBelowForced { size, forced: shape.forced_terms })
+        }
+        (Models::OfSize(size), _) if size > largest => {
+            Err(subset::SubsetError::SizeExceedsRank { size, rank: problem.rank() }.into())
+        }
         (Models::OfSize(size), _) => Ok(size),
         (_, Some(asked)) if asked > largest => {
             notes.push(format!("Sizes stop at {largest}, the most terms that are independent."));
@@ -158,9 +163,10 @@ fn max_size(
         }
         (_, Some(asked)) => Ok(asked),
         (_, None) if shape.cap() < largest => {
-            let (why, cap) = (shape.why_wide(), shape.cap());
-            notes.push(format!("{why}, so sizes are capped at n / ln p = {cap}."));
-            Ok(cap)
+            let (why, cap) = (shape.why_wide(), shape.cap() - shape.forced_terms);
+            let beyond = if shape.forced_terms > 0 { ", besides the forced terms" } else { "" };
+            notes.push(format!("{why}, so sizes are capped at n / ln p = {cap}{beyond}."));
+            Ok(shape.cap())
         }
         (_, None) => Ok(largest),
     }
@@ -168,55 +174,13 @@ fn max_size(
 
 fn unused_options(criterion: Criterion, options: &Options) -> impl Iterator<Item = String> {
     use Criterion::{Cp, Ebic, Minimax};
+    let needs_sigma = matches!(criterion, Cp | Minimax) || options.assess.is_some();
     [
-        ("Sigma", options.sigma.is_some() && !matches!(criterion, Cp | Minimax)),
+        ("Sigma", options.sigma.is_some() && !needs_sigma),
         ("The minimax gamma", options.gamma.is_some() && criterion != Minimax),
         ("EBIC's gamma", options.ebic_gamma.is_some() && criterion != Ebic),
     ]
     .into_iter()
     .filter(|&(_, unused)| unused)
     .map(move |(option, _)| format!("{option} was given, but the {criterion} does not use it."))
-}
-
-fn estimate_sigma(
-    problem: &Problem,
-    shape: &Shape,
-    criterion: Criterion,
-    clock: Clock,
-    notes: &mut Vec<String>,
-) -> Result<NoiseLevel, SelectError> {
-    let (model, estimate) = if criterion == Criterion::Minimax && shape.is_wide() {
-        ("pilot", pilot_sigma(problem, shape, clock, notes)?)
-    } else {
-        ("full", problem.full_model_sigma())
-    };
-    let sigma = NoiseLevel::new(estimate.ok_or(SelectError::SigmaNeeded(model))?)?;
-    let shown = significant(sigma.get(), 6);
-    notes.push(format!("The noise level sigma was estimated from the {model} model as {shown}."));
-    Ok(sigma)
-}
-
-/// Sigma from the residuals of one heavily penalised search. Searching again with that sigma, and
-/// estimating again, would only shrink it.
-fn pilot_sigma(
-    problem: &Problem,
-    shape: &Shape,
-    clock: Clock,
-    notes: &mut Vec<String>,
-) -> Result<Option<f64>, SelectError> {
-    let penalty = subset::Criterion::LogRss {
-        per_column: (shape.rows as f64).ln(),
-        per_term: 2.0 * (shape.terms as f64).ln(),
-    };
-    let cap = shape.cap().min(problem.largest_size());
-    let pilot = problem.best_by(penalty, cap, &clock.half())?.solutions.swap_remove(0);
-    let stopped = pilot.status == subset::Status::TimeLimit;
-    notes.push(format!(
-        "A pilot search for sigma, charging ln n + 2 ln p a term, {} a model of size {}.",
-        if stopped { "ran out of time with" } else { "chose" },
-        pilot.model.terms.len(),
-    ));
-    let freedom = shape.rows.saturating_sub(pilot.model.columns + usize::from(shape.intercept));
-    let has_residuals = freedom > 0 && !pilot.model.exact_fit;
-    Ok(has_residuals.then(|| (pilot.model.rss / freedom as f64).sqrt()))
 }

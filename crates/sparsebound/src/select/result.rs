@@ -1,77 +1,96 @@
 //! A selection by name, in the shape of its JSON.
 
 use serde::{Serialize, Serializer};
-use sparsebound_data::Dataset;
-use sparsebound_estimators::subset::{self, Model, Problem, SubsetError};
+use sparsebound_data::{Dataset, NewData};
+use sparsebound_estimators::subset::{self, Model, Problem, Solution};
 
-use super::Criterion;
-use super::plan::Plan;
+use super::clock::Clock;
 use super::search::Found;
+use super::{
+    Assessment, Criterion, CrossValidation, Models, Options, SelectError, SizeErrors, Status,
+    TestError, notes,
+};
+use crate::predict;
 
 /// Scores closer than this are little evidence for one model over another.
 const CLOSE_SCORES: f64 = 2.0;
 
-/// The outcome of [`select`](super::select).
+/// The outcome of [`select`](super::select). `Display` gives it as text for people.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Selection {
-    /// The weakest status of any model here.
+    /// The weakest status of any model here, or what cut some of the work short.
     pub status: Status,
+    /// The column that is predicted.
+    pub response: String,
     /// The number of rows fitted.
     pub rows_used: usize,
-    /// The number of terms that could be selected; constant columns do not count.
+    /// The number of terms that could be in a model; constant columns do not count.
     pub candidates: usize,
+    /// The terms that every model has.
+    pub forced: Vec<String>,
     /// The criterion of every `score`.
     pub criterion: Criterion,
     /// The noise level, given or estimated, if the criterion has one.
     pub sigma: Option<f64>,
     /// The largest size that was searched.
     pub max_size: usize,
+    /// The most columns that the selected model could have, if they were capped.
+    pub max_columns: Option<usize>,
     /// The largest share by which the RSS of a model not ruled out could be under what it needs.
     pub gap: f64,
     /// The relative difference in RSS below which models count as tied.
     pub tolerance: f64,
-    /// The number of nodes that the search visited.
+    /// The number of nodes that the searches for `selected` and `models` visited.
     pub nodes: u64,
     /// The best model by the criterion, or of the size asked for.
     pub selected: Selected,
-    /// The best of each size from 1, if they were asked for, or else the selected model alone.
+    /// The best of each size from 1, if they were asked for, or else the selected model and its
+    /// runners-up.
     pub models: Vec<Ranked>,
-    /// Whatever was dropped, estimated or found dependent, in sentences.
+    /// What chose the size, under [`Criterion::Cv`].
+    pub size_errors: Option<SizeErrors>,
+    /// The error of the whole selection, if folds were asked for and any was run.
+    pub cross_validation: Option<CrossValidation>,
+    /// The error of the selected model on the test data.
+    pub test: Option<TestError>,
+    /// How far to trust the choice, if that was asked for and any repeat was run.
+    pub assessment: Option<Assessment>,
+    /// Whatever was dropped, estimated, found dependent or left undone, in sentences.
     pub notes: Vec<String>,
-}
-
-/// How much is proved, from most to least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    /// No model does better, to within the tolerance.
-    Optimal,
-    /// A proof was out of reach, and this is the best that a local search found.
-    Unproved,
-    /// Time ran out, and a better model may exist.
-    TimeLimit,
+    /// The selected model, to save or to predict with.
+    #[serde(skip)]
+    pub model: predict::Model,
+    #[serde(skip)]
+    pub(super) asked: Models,
+    #[serde(skip)]
+    pub(super) has_intercept: bool,
+    #[serde(skip)]
+    pub(super) survey: Vec<Ranked>,
 }
 
 /// The selected model.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Selected {
-    /// The number of terms; a factor is one.
-    pub size: usize,
-    /// Their names, in the file's order.
-    pub terms: Vec<String>,
-    /// The residual sum of squares.
-    pub rss: f64,
-    /// The value of the criterion; lower is better.
-    pub score: f64,
-    /// Whether this model is proved best.
-    pub status: Status,
+    /// Its terms and its figures.
+    #[serde(flatten)]
+    pub summary: Ranked,
+    /// `√(RSS / (n − c))`, unless the fit is exact. Selection makes it too small.
+    pub residual_sd: Option<f64>,
     /// The intercept, or 0 if none was fitted.
     pub intercept: f64,
     /// The coefficient of each selected column, in the data's units.
     #[serde(serialize_with = "as_map")]
     pub coefficients: Vec<(String, f64)>,
+}
+
+impl std::ops::Deref for Selected {
+    type Target = Ranked;
+
+    fn deref(&self) -> &Ranked {
+        &self.summary
+    }
 }
 
 /// One model in the list.
@@ -80,80 +99,174 @@ pub struct Selected {
 pub struct Ranked {
     /// The number of terms; a factor is one.
     pub size: usize,
-    /// Its place among the listed models of its size, from 1.
+    /// Its place from 1, under the criterion or among the models of its size.
     pub rank: usize,
     /// The names of the terms, in the file's order.
     pub terms: Vec<String>,
-    /// The residual sum of squares.
+    /// The residual sum of squares, weighted if there are weights.
     pub rss: f64,
-    /// No model that competes with this one has a lower RSS, whatever the status.
+    /// No model that competes with this one for its rank has a lower RSS, whatever the status.
     pub rss_lower_bound: f64,
-    /// The value of the criterion.
-    pub score: f64,
-    /// Whether the score is within 2 of the selected model's.
+    /// The value of the criterion; lower is better. `None` for a size that some fold lacked.
+    pub score: Option<f64>,
+    /// Whether the score is within 2 of the selected model's, or for cross-validation within one
+    /// standard error.
     pub near_best: bool,
+    /// `1 − RSS/TSS`, where the TSS is about zero if there is no intercept.
+    pub r_squared: f64,
+    /// The same with each sum of squares over its degrees of freedom, if any are left.
+    pub adjusted_r_squared: Option<f64>,
+    /// Mallows' Cp, if the full model has residuals or sigma was given.
+    pub cp: Option<f64>,
+    /// The BIC.
+    pub bic: f64,
+    /// The mean squared error on the test data.
+    pub test_mse: Option<f64>,
     /// Whether this model is proved best.
     pub status: Status,
 }
 
-impl From<subset::Status> for Status {
-    fn from(status: subset::Status) -> Self {
-        match status {
-            subset::Status::Optimal => Self::Optimal,
-            subset::Status::TimeLimit => Self::TimeLimit,
-            _ => Self::Unproved,
-        }
-    }
+/// Puts names and figures to what was found.
+pub(super) struct Describer<'a> {
+    pub(super) data: &'a Dataset,
+    pub(super) problem: &'a Problem,
+    pub(super) options: &'a Options,
+    pub(super) found: &'a Found,
 }
 
-impl Selection {
-    pub(super) fn new(
-        data: &Dataset,
-        problem: &Problem,
-        plan: &Plan,
-        Found { selected, listed }: &Found,
-        notes: Vec<String>,
-    ) -> Result<Self, SubsetError> {
-        let names = |model: &Model| -> Vec<String> {
-            model.terms.iter().map(|&term| data.term_names[term].clone()).collect()
-        };
-        let score = |model: &Model| problem.score(plan.objective, model);
+impl Describer<'_> {
+    pub(super) fn selection(
+        &self,
+        test: Option<&NewData>,
+        clock: &Clock,
+    ) -> Result<Selection, SelectError> {
+        let Self { data, problem, options, found } = *self;
+        let Found { plan, selected, listed, size_errors, survey } = found;
         let best = &selected.model;
         let fit = problem.fit(&best.terms)?;
-        let columns = best.terms.iter().flat_map(|&term| data.terms.columns(term));
-        let coefficient = |j: usize| (data.column_names[j].clone(), fit.coefficients[j]);
-        let models = listed.solutions.iter().map(|solution| Ranked {
-            size: solution.model.terms.len(),
-            rank: 1,
-            terms: names(&solution.model),
-            rss: solution.model.rss,
-            rss_lower_bound: solution.rss_lower_bound,
-            score: score(&solution.model),
-            near_best: score(&solution.model) <= score(best) + CLOSE_SCORES,
-            status: solution.status.into(),
-        });
-        Ok(Self {
-            status: models.clone().map(|m| m.status).fold(selected.status.into(), Status::max),
+        let columns: Vec<usize> = best.terms.iter().flat_map(|&t| data.terms.columns(t)).collect();
+        let error = test.map(|test| TestError::new(data, &best.terms, &fit, test));
+        let error = error.transpose().map_err(|error| SelectError::Test(error.into()))?;
+        let test_mse = error.map(|test| test.error.mse);
+        let summary = Ranked { status: found.status(), test_mse, ..self.ranked(selected) };
+        let mut notes = [data.notes.clone(), notes::about(data, problem, options, found)].concat();
+        let mut models: Vec<Ranked> = listed.solutions.iter().map(|s| self.ranked(s)).collect();
+        let mut cut = plan.cut;
+        if let Some(test) = test {
+            notes.extend(notes::about_test(data, test));
+            cut = cut.max(self.test_all(&mut models, test, test_mse, clock, &mut notes));
+        }
+        let coefficients: Vec<f64> = columns.iter().map(|&j| fit.coefficients[j]).collect();
+        let names = columns.iter().map(|&j| data.column_names[j].clone());
+        let origin = notes::origin(plan, options, summary.status);
+        let (response, encoding) =
+            (&data.schema.response, data.encoding.restricted_to(columns.clone()));
+        Ok(Selection {
+            status: models.iter().map(|m| m.status).chain(cut).fold(summary.status, Status::max),
+            response: response.clone(),
             rows_used: data.y.len(),
-            candidates: plan.candidates,
+            candidates: plan.shape.terms + plan.shape.forced_terms,
+            forced: self.names(&data.forced),
             criterion: plan.criterion,
             sigma: plan.sigma(),
             max_size: plan.max_size,
+            max_columns: plan.max_columns,
             gap: listed.solutions.iter().map(|solution| solution.gap).fold(selected.gap, f64::max),
             tolerance: listed.tolerance,
             nodes: listed.nodes,
             selected: Selected {
-                size: best.terms.len(),
-                terms: names(best),
-                rss: best.rss,
-                score: score(best),
-                status: selected.status.into(),
+                summary,
+                residual_sd: plan.shape.residual_sd(best),
                 intercept: fit.intercept,
-                coefficients: columns.map(coefficient).collect(),
+                coefficients: names.zip(coefficients.iter().copied()).collect(),
             },
-            models: models.collect(),
+            models,
+            size_errors: size_errors.clone(),
+            cross_validation: None,
+            test: error,
+            assessment: None,
             notes,
+            model: predict::Model::new(
+                response.clone(),
+                origin,
+                fit.intercept,
+                coefficients,
+                encoding,
+            ),
+            asked: options.models,
+            has_intercept: data.schema.intercept,
+            survey: survey.iter().map(|solution| self.ranked(solution)).collect(),
         })
+    }
+
+    /// Gives each listed model its test error. Returns what stopped that, if anything did.
+    fn test_all(
+        &self,
+        models: &mut [Ranked],
+        test: &NewData,
+        of_selected: Option<f64>,
+        clock: &Clock,
+        notes: &mut Vec<String>,
+    ) -> Option<Status> {
+        let (mut stop, mut cause) = (None, None);
+        for (ranked, Solution { model, .. }) in models.iter_mut().zip(&self.found.listed.solutions)
+        {
+            if model.terms == self.found.selected.model.terms {
+                ranked.test_mse = of_selected;
+            } else if let Some(status) = clock.stop_reason() {
+                (stop, cause) = (Some(status), Some(status.cause().to_owned()));
+            } else if let Ok(fit) = self.problem.fit(&model.terms) {
+                match TestError::new(self.data, &model.terms, &fit, test) {
+                    Ok(test) => ranked.test_mse = Some(test.error.mse),
+                    Err(error) => cause = Some(error.to_string()),
+                }
+            }
+        }
+        let untested = models.iter().filter(|model| model.test_mse.is_none()).count();
+        notes.extend(
+            cause.map(|cause| format!("{untested} listed models have no test error: {cause}.")),
+        );
+        stop
+    }
+
+    fn names(&self, terms: &[usize]) -> Vec<String> {
+        terms.iter().map(|&term| self.data.term_names[term].clone()).collect()
+    }
+
+    /// The model's score, and how far above it another is still close.
+    fn score(&self, model: &Model) -> Option<(f64, f64)> {
+        let Found { plan, size_errors, .. } = self.found;
+        if let Some(objective) = plan.objective {
+            return Some((self.problem.score(objective, model), CLOSE_SCORES));
+        }
+        let error = size_errors.as_ref()?.of(model.terms.len())?;
+        Some((error.mse, error.standard_error.unwrap_or(0.0)))
+    }
+
+    fn ranked(&self, Solution { model, rank, rss_lower_bound, status, .. }: &Solution) -> Ranked {
+        let Self { problem, options, found, .. } = *self;
+        let score = self.score(model).map(|(score, _)| score);
+        let near = self.score(&found.selected.model).map(|(best, margin)| best + margin);
+        let unexplained = model.rss / problem.total_sum_of_squares();
+        let [left, all] =
+            [model.columns, 0].map(|columns| found.plan.shape.freedom(columns) as f64);
+        let full = || sparsebound_core::NoiseLevel::new(problem.full_model_sigma()?).ok();
+        let sigma = options.sigma.or_else(full);
+        Ranked {
+            size: model.terms.len(),
+            rank: *rank,
+            terms: self.names(&model.terms),
+            rss: model.rss,
+            rss_lower_bound: *rss_lower_bound,
+            score,
+            near_best: score.is_some() && score <= near,
+            r_squared: 1.0 - unexplained,
+            adjusted_r_squared: (left > 0.0).then(|| 1.0 - unexplained * all / left),
+            cp: sigma.map(|sigma| problem.score(subset::Criterion::Cp { sigma }, model)),
+            bic: problem.score(subset::Criterion::Bic, model),
+            test_mse: None,
+            status: (*status).into(),
+        }
     }
 }
 

@@ -1,0 +1,176 @@
+//! Sharing the time limit and the threads among the searches of one selection.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+use sparsebound_data::{Dataset, check_matrix};
+use sparsebound_estimators::subset::{self, Limits};
+use sparsebound_report::significant;
+
+use super::{Criterion, Extras, Observer, Options, SelectError, Status};
+
+const DEFAULT_SECONDS: f64 = 60.0;
+/// A search holds about this many matrices with a column for each of the data's.
+const MATRICES_IN_A_SEARCH: usize = 8;
+
+/// What a selection is doing. `Display` gives one line for people.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// A search is running.
+    Search {
+        /// What `best` and `bound` measure; `None` for the RSS of the largest size.
+        criterion: Option<Criterion>,
+        /// The best so far.
+        best: f64,
+        /// No model is below this.
+        bound: f64,
+        /// The relative gap in RSS.
+        gap: f64,
+        /// The nodes visited.
+        nodes: u64,
+    },
+    /// Folds or repeats are running.
+    Repeats {
+        /// Which, in words.
+        what: &'static str,
+        /// How many are finished.
+        done: usize,
+        /// How many there are.
+        total: usize,
+    },
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Repeats { what, done, total } => write!(f, "{what} {done} of {total}"),
+            Self::Search { criterion, best, bound, gap, nodes } => {
+                let measure = criterion.map_or("RSS".to_owned(), |name| name.to_string());
+                let [best, bound] = [best, bound].map(|value| significant(value, 7));
+                let gap = significant(100.0 * gap, 3);
+                write!(f, "best {measure} {best}, bound {bound}, gap {gap}%, {nodes} nodes")
+            }
+        }
+    }
+}
+
+/// The time that a piece of work may take.
+#[derive(Clone)]
+pub(super) struct Clock {
+    limits: Limits,
+    /// A factorisation cut short is worth nothing, so it may run past its share until this time.
+    last_moment: Option<Instant>,
+    observer: Option<Observer>,
+    /// How many searches may run side by side.
+    workers: usize,
+}
+
+impl Clock {
+    pub(super) fn start(data: &Dataset, options: &Options, extras: &Extras) -> Self {
+        let limit = Duration::try_from_secs_f64(options.time_limit.unwrap_or(DEFAULT_SECONDS));
+        let deadline = limit.ok().and_then(|limit| Instant::now().checked_add(limit));
+        let (rows, columns) = data.x.shape();
+        let mut workers = rayon::current_num_threads();
+        while workers > 1
+            && check_matrix(MATRICES_IN_A_SEARCH * workers * rows.min(columns), columns).is_err()
+        {
+            workers /= 2;
+        }
+        let cancel = extras.cancel.clone();
+        let limits = Limits { deadline, gap: options.gap, cancel, ..Limits::default() };
+        Self { limits, last_moment: deadline, observer: extras.progress.clone(), workers }
+    }
+
+    /// This share of the time that is left, for work that other work follows.
+    pub(super) fn share(&self, share: f64) -> Self {
+        self.lasting(self.left().map(|left| left.mul_f64(share.min(1.0))))
+    }
+
+    /// The same, for a phase that must leave the rest of the time to others whatever happens.
+    pub(super) fn phase(&self, share: f64) -> Self {
+        let clock = self.share(share);
+        Self { last_moment: clock.limits.deadline, ..clock }
+    }
+
+    fn left(&self) -> Option<Duration> {
+        self.limits.deadline.map(|end| end.saturating_duration_since(Instant::now()))
+    }
+
+    fn lasting(&self, time: Option<Duration>) -> Self {
+        let mut clock = self.clone();
+        let end = time.and_then(|time| Instant::now().checked_add(time));
+        clock.limits.deadline = self.limits.deadline.min(end.or(self.limits.deadline));
+        clock
+    }
+
+    /// Why nothing more should be started.
+    pub(super) fn stop_reason(&self) -> Option<Status> {
+        self.for_setup().stop_reason().map(Status::from)
+    }
+
+    pub(super) fn for_setup(&self) -> Limits {
+        Limits { deadline: self.last_moment, ..self.limits.clone() }
+    }
+
+    /// Limits for a search by `criterion`, or by RSS.
+    pub(super) fn for_search(&self, criterion: Option<Criterion>) -> Limits {
+        let progress = self.observer.clone().map(|observer| -> subset::Observer {
+            Arc::new(move |&subset::Progress { nodes, gap, best, bound }: &subset::Progress| {
+                observer(&Progress::Search { criterion, best, bound, gap, nodes });
+            })
+        });
+        Limits { progress, ..self.limits.clone() }
+    }
+
+    /// The same clock, for searches that report no progress.
+    pub(super) fn quiet(&self) -> Self {
+        Self { observer: None, ..self.clone() }
+    }
+
+    /// Runs `job` for each index below `total`, and returns the results in order. A job gets an
+    /// even share of the time, but no less than one in `most_rounds`: many poor searches would
+    /// say less than a few good ones. Jobs that return `None`, or that there is no time to start,
+    /// are left out.
+    pub(super) fn repeat<T: Send>(
+        &self,
+        (what, total): (&'static str, usize),
+        most_rounds: u32,
+        job: impl Fn(usize, &Self) -> Result<Option<T>, SelectError> + Sync,
+    ) -> Result<Vec<T>, SelectError> {
+        let workers = self.workers.min(total);
+        let mut inner = Self { workers: self.workers / workers, ..self.quiet() };
+        if workers >= rayon::current_num_threads() {
+            // A node limit keeps a search to one thread, and the jobs have a use for every one.
+            inner.limits.nodes = Some(u64::MAX);
+        }
+        let least = self.left().map(|left| left / most_rounds);
+        let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let report =
+            |done| self.observer.iter().for_each(|o| o(&Progress::Repeats { what, done, total }));
+        report(0);
+        let work = |_| {
+            let mut results = Vec::new();
+            while let (index, None) = (next.fetch_add(1, Relaxed), self.stop_reason())
+                && index < total
+            {
+                let rounds = (total - index).div_ceil(workers) as f64;
+                let even = self.left().map(|left| left.div_f64(rounds));
+                let result = job(index, &inner.lasting(even.max(least)));
+                if result.is_err() {
+                    next.store(total, Relaxed);
+                }
+                results.push((index, result));
+                report(done.fetch_add(1, Relaxed) + 1);
+            }
+            results
+        };
+        let mut results: Vec<_> =
+            (0..workers).into_par_iter().with_max_len(1).flat_map_iter(work).collect();
+        results.sort_unstable_by_key(|&(index, _)| index);
+        results.into_iter().filter_map(|(_, result)| result.transpose()).collect()
+    }
+}

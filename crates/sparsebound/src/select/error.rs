@@ -1,0 +1,93 @@
+//! Why no model was selected.
+
+use sparsebound_core::InvalidParameter;
+use sparsebound_data::{DataError, Dataset};
+use sparsebound_estimators::subset::SubsetError;
+
+use super::notes::list;
+
+/// Why no model was selected.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SelectError {
+    /// The search cannot be run on these data.
+    #[error(transparent)]
+    Search(#[from] SubsetError),
+    /// An option is outside its range.
+    #[error(transparent)]
+    Parameter(#[from] InvalidParameter),
+    /// A copy of the data does not fit in memory.
+    #[error(transparent)]
+    Memory(Box<DataError>),
+    /// Only the response is left.
+    #[error("there are no candidate columns besides the response")]
+    NoCandidates,
+    /// The size asked for is above the largest allowed.
+    #[error("the size {size} is above the maximum size {max_size}")]
+    SizeAboveMaximum {
+        /// The size asked for.
+        size: usize,
+        /// The largest allowed.
+        max_size: usize,
+    },
+    /// The size asked for, or the largest allowed, leaves no room for what is forced in.
+    #[error("the size {size} is below the {forced} forced columns, which count in the size")]
+    SizeBelowForced {
+        /// The size.
+        size: usize,
+        /// The number of forced terms.
+        forced: usize,
+    },
+    /// No model can have all of these forced terms.
+    #[error("the forced columns are constant or linearly dependent: {0}")]
+    DependentForced(String),
+    /// The criterion needs sigma, and the model named has no residuals to estimate it from.
+    #[error("sigma cannot be estimated from the {0} model, which leaves no residuals")]
+    SigmaNeeded(&'static str),
+    /// The coefficient of this column overflows or underflows.
+    #[error("the coefficient of {0} is beyond the range of a double: change the column's unit")]
+    CoefficientScale(String),
+    /// Too few folds, or too many.
+    #[error("cross-validation needs from 2 folds to one for each of the {rows} rows, got {folds}")]
+    FoldCount {
+        /// The number of folds.
+        folds: usize,
+        /// The number of rows.
+        rows: usize,
+    },
+    /// A number of folds that the column of folds does not have.
+    #[error("{asked} folds were asked for, but the column of folds has {given}")]
+    FoldsDiffer {
+        /// The number asked for.
+        asked: usize,
+        /// The number in the column.
+        given: usize,
+    },
+    /// The rows that are left when this fold, from 1, is held out allow no selection.
+    #[error("with fold {0} held out, {1}")]
+    InFold(usize, Box<SelectError>),
+    /// The selected model cannot be applied to the test data.
+    #[error("in the test data, {0}")]
+    Test(Box<DataError>),
+    /// The test data lack a response, or were read for another data set.
+    #[error("the test data must be read with the encoding and the test reading of the data set")]
+    ForeignTest,
+}
+
+impl SelectError {
+    /// The same error, with names in place of the search's indices.
+    pub(super) fn named(self, data: &Dataset) -> Self {
+        match self {
+            Self::Search(SubsetError::CoefficientScale(column)) => {
+                Self::CoefficientScale(data.column_names[column].clone())
+            }
+            Self::Search(SubsetError::DependentTerms(terms)) => {
+                Self::DependentForced(list(data, &terms))
+            }
+            Self::Search(SubsetError::SizeBelowForced { size, forced }) => {
+                Self::SizeBelowForced { size, forced }
+            }
+            other => other,
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Squared errors on rows that a model was not fitted to.
+
+use std::iter;
+
+use serde::Serialize;
+use sparsebound_data::{DataError, Dataset, NewData};
+use sparsebound_estimators::subset::Fit;
+
+/// A mean squared error. With weights it is `Σ w r² / Σ w`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The mean squared error.
+    pub mse: f64,
+    /// Its square root, in the units of the response.
+    pub rmse: f64,
+    /// The standard error of `mse`, from its spread over the folds or the test rows, if there are
+    /// two or more.
+    pub standard_error: Option<f64>,
+}
+
+/// The error of the selected model on test data.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TestError {
+    /// The number of test rows used.
+    pub rows: usize,
+    /// The error on them.
+    #[serde(flatten)]
+    pub error: Estimate,
+}
+
+/// The mean squared error of a group of rows, and their total weight.
+#[derive(Clone, Copy)]
+pub(super) struct Loss {
+    mean: f64,
+    weight: f64,
+}
+
+impl Loss {
+    /// From each row's residual and weight.
+    pub(super) fn of(rows: impl Iterator<Item = (f64, f64)>) -> Self {
+        Self::merged(rows.map(|(residual, weight)| Self { mean: residual * residual, weight }))
+    }
+
+    /// A running mean, since a sum of weighted squares can overflow where their mean does not.
+    fn merged(losses: impl Iterator<Item = Self>) -> Self {
+        losses.fold(Self { mean: 0.0, weight: 0.0 }, |all, one| {
+            let weight = all.weight + one.weight;
+            Self { mean: all.mean + (one.mean - all.mean) * (one.weight / weight), weight }
+        })
+    }
+}
+
+impl Estimate {
+    pub(super) fn pooled(groups: &[Loss]) -> Self {
+        let Loss { mean: mse, weight } = Loss::merged(groups.iter().copied());
+        let unit = mse.max(f64::MIN_POSITIVE);
+        let spread = groups.iter().map(|g| g.weight / weight * ((g.mean - mse) / unit).powi(2));
+        let standard_error = (groups.len() > 1)
+            .then(|| unit * (spread.sum::<f64>() / (groups.len() - 1) as f64).sqrt());
+        Self { mse, rmse: mse.sqrt(), standard_error }
+    }
+}
+
+impl TestError {
+    /// The error of `fit`, a fit of `terms`, on `test`, which has a response.
+    pub(super) fn new(
+        data: &Dataset,
+        terms: &[usize],
+        fit: &Fit,
+        test: &NewData,
+    ) -> Result<Self, DataError> {
+        let columns = terms.iter().flat_map(|&term| data.terms.columns(term));
+        let predictions = test.combine(fit.intercept, columns.map(|j| (j, fit.coefficients[j])))?;
+        let weights = test.weights.iter().flatten().copied().chain(iter::repeat(1.0));
+        let rows: Vec<Loss> = iter::zip(test.y.iter().flatten(), predictions)
+            .zip(weights)
+            .map(|((y, prediction), weight)| Loss { mean: (y - prediction).powi(2), weight })
+            .collect();
+        Ok(Self { rows: rows.len(), error: Estimate::pooled(&rows) })
+    }
+}

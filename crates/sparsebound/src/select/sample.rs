@@ -1,0 +1,176 @@
+//! The numbers that one run of the selection sees: all the data, a fold, or a redrawn response.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::iter;
+
+use nalgebra::DMatrix;
+use rayon::prelude::*;
+use sparsebound_core::Terms;
+use sparsebound_data::{Dataset, check_matrix};
+use sparsebound_estimators::subset::{Fit, Intercept, Problem, Setup, SubsetError};
+
+use super::SelectError;
+use super::clock::Clock;
+
+/// Its terms are always those of the data set, though a factor may have fewer columns.
+pub(super) struct Sample<'a> {
+    x: Cow<'a, DMatrix<f64>>,
+    pub(super) y: Cow<'a, [f64]>,
+    /// Rows of weight zero are held out.
+    weights: Option<Cow<'a, [f64]>>,
+    pub(super) terms: Cow<'a, Terms>,
+    pub(super) forced: Vec<usize>,
+    pub(super) intercept: bool,
+}
+
+impl<'a> Sample<'a> {
+    pub(super) fn new(data: &'a Dataset) -> Self {
+        Self {
+            x: Cow::Borrowed(&data.x),
+            y: Cow::Borrowed(&data.y),
+            weights: data.weights.as_deref().map(Cow::Borrowed),
+            terms: Cow::Borrowed(&data.terms),
+            forced: data.forced.clone(),
+            intercept: data.schema.intercept,
+        }
+    }
+
+    fn borrowed(&self) -> Sample<'_> {
+        Sample {
+            x: Cow::Borrowed(&self.x),
+            y: Cow::Borrowed(&self.y),
+            weights: self.weights.as_deref().map(Cow::Borrowed),
+            terms: Cow::Borrowed(&self.terms),
+            forced: self.forced.clone(),
+            intercept: self.intercept,
+        }
+    }
+
+    pub(super) fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
+    pub(super) fn problem(&self, clock: &Clock) -> Result<Problem, SubsetError> {
+        let intercept = if self.intercept { Intercept::Fitted } else { Intercept::Absent };
+        let setup = Setup { intercept, weights: self.weights.as_deref(), forced: &self.forced };
+        Problem::with(self.x.as_view(), &self.y, &self.terms, &setup, &clock.for_setup())
+    }
+
+    /// What `fit`, a fit of `terms`, predicts for each of `rows`.
+    pub(super) fn fitted(&self, terms: &[usize], fit: &Fit, rows: &[usize]) -> Vec<f64> {
+        let mut fitted = vec![fit.intercept; rows.len()];
+        for column in terms.iter().flat_map(|&term| self.terms.columns(term)) {
+            let (values, coefficient) = (self.x.column(column), fit.coefficients[column]);
+            iter::zip(&mut fitted, rows).for_each(|(sum, &row)| *sum += coefficient * values[row]);
+        }
+        fitted
+    }
+
+    pub(super) fn with_response(&self, y: Vec<f64>) -> Sample<'_> {
+        Sample { y: Cow::Owned(y), ..self.borrowed() }
+    }
+
+    /// The rows, sorted by their contents. Whatever is random is dealt out in this order, so that
+    /// it depends on neither the file's order nor its units.
+    pub(super) fn canonical_order(&self) -> Vec<usize> {
+        let compare = |a: f64, b: f64| a.partial_cmp(&b).unwrap_or(Ordering::Equal);
+        let mut rows: Vec<(f64, usize)> = iter::zip(self.y.iter().copied(), 0..).collect();
+        rows.par_sort_unstable_by(|&(y_a, a), &(y_b, b)| {
+            compare(y_a, y_b).then_with(|| {
+                let columns = self.x.column_iter().map(|column| compare(column[a], column[b]));
+                let weights = compare(self.weight(a), self.weight(b));
+                columns.into_iter().find(|order| order.is_ne()).unwrap_or(weights)
+            })
+        });
+        rows.into_iter().map(|(_, row)| row).collect()
+    }
+
+    /// A copy with the rows in this order, unless time runs out.
+    pub(super) fn reordered(
+        &self,
+        rows: &[usize],
+        clock: &Clock,
+    ) -> Result<Option<Sample<'_>>, SelectError> {
+        let pick = |values: &[f64]| Cow::Owned(rows.iter().map(|&row| values[row]).collect());
+        let x = self.copy(rows, &Vec::from_iter(0..self.x.ncols()), clock)?;
+        let (y, weights) = (pick(&self.y), self.weights.as_deref().map(pick));
+        Ok(x.map(|x| Sample { x: Cow::Owned(x), y, weights, ..self.borrowed() }))
+    }
+
+    /// The sample and its problem with some rows held out, unless time runs out.
+    ///
+    /// A level that only those rows have cannot be fitted. Its column goes, so that the rest of the
+    /// factor stays a candidate, and it is predicted as the first level is.
+    pub(super) fn holding_out(
+        &self,
+        held_out: &[usize],
+        clock: &Clock,
+    ) -> Result<Option<(Sample<'_>, Problem)>, SelectError> {
+        let mut weights: Vec<f64> = (0..self.y.len()).map(|row| self.weight(row)).collect();
+        held_out.iter().for_each(|&row| weights[row] = 0.0);
+        let (mut columns, mut widths) = (Vec::new(), Vec::new());
+        for term in 0..self.terms.len() {
+            let kept = self.columns_in_use(term, &weights);
+            widths.push(kept.len());
+            columns.extend(kept);
+        }
+        let mut sample = Sample { weights: Some(Cow::Owned(weights)), ..self.borrowed() };
+        if columns.len() < self.x.ncols() {
+            let Some(x) = self.copy(&Vec::from_iter(0..self.y.len()), &columns, clock)? else {
+                return Ok(None);
+            };
+            sample.x = Cow::Owned(x);
+            sample.terms =
+                Cow::Owned(Terms::from_widths(widths).expect("each term keeps a column"));
+        }
+        loop {
+            match sample.problem(clock) {
+                Ok(problem) => return Ok(Some((sample, problem))),
+                Err(SubsetError::Stopped(_)) => return Ok(None),
+                // In these rows it adds nothing to the other forced terms.
+                Err(SubsetError::DependentTerms(terms))
+                    if let Some(place) = sample.forced.iter().rposition(|t| terms.contains(t)) =>
+                {
+                    sample.forced.remove(place);
+                }
+                Err(error) => return Err(error.into()),
+            }
+        }
+    }
+
+    /// The columns of `term` that the rows of positive weight tell apart; always at least one.
+    fn columns_in_use(&self, term: usize, weights: &[f64]) -> Vec<usize> {
+        let all = self.terms.columns(term);
+        let rows = || (0..weights.len()).filter(|&row| weights[row] > 0.0);
+        let mut columns: Vec<usize> = all
+            .clone()
+            .filter(|&j| all.len() > 1 && rows().any(|row| self.x[(row, j)] != 0.0))
+            .collect();
+        let has_a_level =
+            |row: usize| columns.iter().map(|&j| self.x[(row, j)]).sum::<f64>() == 1.0;
+        if self.intercept && columns.len() > 1 && rows().all(has_a_level) {
+            // The baseline is the level that is absent, so the next takes its place.
+            columns.remove(0);
+        }
+        if columns.is_empty() { vec![all.start] } else { columns }
+    }
+
+    fn copy(
+        &self,
+        rows: &[usize],
+        columns: &[usize],
+        clock: &Clock,
+    ) -> Result<Option<DMatrix<f64>>, SelectError> {
+        check_matrix(rows.len(), columns.len())
+            .map_err(|error| SelectError::Memory(error.into()))?;
+        let mut entries = Vec::with_capacity(rows.len() * columns.len());
+        for values in columns.iter().map(|&column| self.x.column(column)) {
+            if clock.stop_reason().is_some() {
+                return Ok(None);
+            }
+            entries.extend(rows.iter().map(|&row| values[row]));
+        }
+        Ok(Some(DMatrix::from_vec(rows.len(), columns.len(), entries)))
+    }
+}

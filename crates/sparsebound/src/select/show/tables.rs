@@ -1,0 +1,159 @@
+//! The tables of a selection.
+
+use std::collections::HashSet;
+
+use sparsebound_report::{Cell, Table, printable, significant};
+
+use crate::select::{Assessment, Criterion, Ranked, Selection, Status};
+
+/// With more terms than this, a column for each is harder to read than a list.
+const MOST_ACROSS: usize = 64;
+/// An assessment shows this many unselected terms at most, and only those chosen this often.
+const MOST_OUTSIDERS: usize = 10;
+const LEAST_FREQUENCY: f64 = 0.05;
+
+/// A heading, and the cell of each model.
+type Column<'a> = (&'a str, &'a dyn Fn(&Ranked) -> Cell);
+
+/// The terms of `models`, in the order in which they first appear.
+pub(super) fn terms_by_entry<'a>(models: &[&'a Ranked]) -> Vec<&'a String> {
+    let mut seen = HashSet::new();
+    models.iter().flat_map(|model| &model.terms).filter(|&term| seen.insert(term)).collect()
+}
+
+fn has_ranks(models: &[&Ranked]) -> bool {
+    models.iter().any(|model| model.rank > 1)
+}
+
+/// Which terms each model has, with sizes down and terms across, in parts of at most `width`.
+pub(super) fn membership(models: &[&Ranked], width: usize) -> Vec<Table> {
+    let leading = &["size", "rank"][..1 + usize::from(has_ranks(models))];
+    let table = |header: &[&String], cells: &dyn Fn(&Ranked) -> Vec<Cell>| {
+        let mut table =
+            Table::new(leading.iter().copied().chain(header.iter().map(|h| h.as_str())));
+        for model in models {
+            let place = [model.size, model.rank].into_iter().take(leading.len());
+            table.push(place.map(Cell::from).chain(cells(model)));
+        }
+        table
+    };
+    let terms = terms_by_entry(models);
+    if terms.len() > MOST_ACROSS {
+        return vec![table(&[&"terms".to_owned()], &|model| vec![model.terms.join(", ").into()])];
+    }
+    let (mut parts, mut rest) = (Vec::new(), &terms[..]);
+    while !rest.is_empty() {
+        let mut used = leading.join("  ").len();
+        let fits = |term: &&&String| {
+            used += 2 + printable(term).chars().count();
+            used <= width
+        };
+        let part;
+        (part, rest) = rest.split_at(rest.iter().take_while(fits).count().max(1));
+        let mark =
+            |model: &Ranked, term| Cell::from(if model.terms.contains(term) { "*" } else { "" });
+        parts.push(table(part, &|model| part.iter().map(|term| mark(model, term)).collect()));
+    }
+    parts
+}
+
+impl Selection {
+    pub(super) fn coefficient_table(&self) -> Table {
+        let mut table = Table::new(["term", "coefficient"]).with_digits(7);
+        if self.has_intercept {
+            table.push(["(intercept)".into(), self.selected.intercept.into()]);
+        }
+        for (name, value) in &self.selected.coefficients {
+            table.push([name.as_str().into(), Cell::Number(*value)]);
+        }
+        table
+    }
+
+    /// The figures of each model. A column with nothing in it is left out.
+    pub(super) fn figure_table(&self, models: &[&Ranked]) -> Table {
+        let (criterion, ranks) = (self.criterion, has_ranks(models));
+        let rounded = |value: f64, scale: f64| {
+            if value.abs() < 1e9 { (value * scale).round() / scale } else { value }
+        };
+        let proof = |model: &Ranked| match model.status {
+            Status::Optimal => "optimal".to_owned(),
+            _ => format!("RSS >= {}", significant(model.rss_lower_bound, 7)),
+        };
+        let score = |model: &Ranked| match criterion {
+            Criterion::Bic | Criterion::Cp => None,
+            Criterion::Cv => model.score,
+            _ => model.score.map(|score| rounded(score, 1e2)),
+        };
+        let name = criterion.to_string();
+        let columns: [Column; 11] = [
+            ("", &|model| mark(self.is_selected(model), model.near_best)),
+            ("size", &|model| model.size.into()),
+            ("rank", &|model| ranks.then_some(model.rank).into()),
+            ("RSS", &|model| model.rss.into()),
+            ("R2", &|model| rounded(model.r_squared, 1e4).into()),
+            ("adj. R2", &|model| model.adjusted_r_squared.map(|r| rounded(r, 1e4)).into()),
+            ("Cp", &|model| model.cp.map(|cp| rounded(cp, 1e2)).into()),
+            ("BIC", &|model| rounded(model.bic, 1e2).into()),
+            (&name, &|model| score(model).into()),
+            ("test MSE", &|model| model.test_mse.into()),
+            ("proof", &|model| proof(model).into()),
+        ];
+        let filled =
+            columns.iter().filter(|(_, cell)| models.iter().any(|m| cell(m) != Cell::Empty));
+        let columns: Vec<_> = filled.collect();
+        let mut table = Table::new(columns.iter().map(|(name, _)| *name)).with_digits(7);
+        models.iter().for_each(|model| table.push(columns.iter().map(|(_, cell)| cell(model))));
+        table
+    }
+
+    pub(super) fn size_error_table(&self) -> Option<Table> {
+        let errors = self.size_errors.as_ref()?;
+        let best = errors.of(self.selected.size)?;
+        let mut table = Table::new(["", "size", "CV error", "standard error"]);
+        for entry in &errors.sizes {
+            let (mse, spread) = (entry.error.mse, entry.error.standard_error);
+            let near = mse <= best.mse + best.standard_error.unwrap_or(0.0);
+            table.push([
+                mark(entry.size == self.selected.size, near),
+                entry.size.into(),
+                mse.into(),
+                spread.into(),
+            ]);
+        }
+        Some(table)
+    }
+}
+
+fn mark(selected: bool, near: bool) -> Cell {
+    Cell::from(if selected {
+        ">"
+    } else if near {
+        "~"
+    } else {
+        ""
+    })
+}
+
+impl Assessment {
+    pub(super) fn table(&self, forced: &[String]) -> Table {
+        let mut table = Table::new(["term", "selected", "chosen, %", "stand-ins"]);
+        let selected = self.terms.iter().filter(|term| term.selected);
+        let others =
+            self.terms.iter().filter(|term| !term.selected && term.frequency >= LEAST_FREQUENCY);
+        for term in selected.chain(others.take(MOST_OUTSIDERS)) {
+            let role = match term.selected {
+                true if forced.contains(&term.term) => "forced",
+                true => "yes",
+                false => "no",
+            };
+            let percent = (100.0 * term.frequency).round();
+            table.push([
+                term.term.as_str().into(),
+                role.into(),
+                percent.into(),
+                term.stand_ins.join(", ").into(),
+            ]);
+        }
+        table
+    }
+}

@@ -1,0 +1,83 @@
+//! Files that are written whole or not at all.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+/// A file that takes its place on [`commit`](Self::commit), and leaves no trace if it is dropped.
+///
+/// A device or a named pipe, which renaming would replace, is written directly.
+#[derive(Debug)]
+pub struct StagedFile {
+    target: Target,
+    path: PathBuf,
+}
+
+#[derive(Debug)]
+enum Target {
+    Stream(File),
+    Staged(NamedTempFile),
+}
+
+impl StagedFile {
+    /// Starts a file for `path`. One that is already there keeps its permissions.
+    ///
+    /// # Errors
+    /// If `path` is a folder or read-only, or its folder cannot be written.
+    pub fn create(path: &Path) -> io::Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        let path = if let Ok(existing) = fs::metadata(path) {
+            // Opening it also refuses a file that is read-only.
+            let file = File::options().write(true).open(path)?;
+            if !existing.is_file() {
+                return Ok(Self { target: Target::Stream(file), path: path.to_owned() });
+            }
+            builder.permissions(existing.permissions());
+            path.canonicalize()?
+        } else if path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(io::ErrorKind::IsADirectory.into());
+        } else {
+            #[cfg(unix)]
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+            let path = std::path::absolute(path)?;
+            folder(&path).canonicalize()?.join(path.file_name().unwrap_or_default())
+        };
+        Ok(Self { target: Target::Staged(builder.tempfile_in(folder(&path))?), path })
+    }
+
+    /// Where it is going.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The file that committing would create or replace, with links resolved.
+    pub fn replaces(&self) -> Option<&Path> {
+        matches!(self.target, Target::Staged(_)).then_some(&self.path)
+    }
+
+    /// What to write to.
+    pub fn file(&self) -> &File {
+        match &self.target {
+            Target::Stream(file) => file,
+            Target::Staged(staged) => staged.as_file(),
+        }
+    }
+
+    /// Puts the file in its place.
+    ///
+    /// # Errors
+    /// If it cannot be flushed to the disk or renamed.
+    pub fn commit(self) -> io::Result<()> {
+        if let Target::Staged(staged) = self.target {
+            staged.as_file().sync_all()?;
+            staged.persist(&self.path)?;
+        }
+        Ok(())
+    }
+}
+
+fn folder(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
