@@ -26,10 +26,12 @@ impl Tally for Average {
 }
 
 /// Adds each replicate to a copy of `empty`, in fixed blocks that are then merged in order.
-/// An error is that of the earliest replicate to give one.
+/// An error is that of the earliest replicate to give one. The tally ends before the earliest
+/// replicate that `proceed` refused.
 pub(crate) fn tally<T: Tally, Scratch: Default>(
     replicates: Range<u64>,
     empty: &[T],
+    proceed: impl Fn() -> bool + Sync,
     add: impl Fn(u64, &mut Scratch, &mut [T]) -> Result<(), StudyError> + Sync,
 ) -> Result<Vec<T>, StudyError> {
     if replicates.is_empty() {
@@ -39,14 +41,14 @@ pub(crate) fn tally<T: Tally, Scratch: Default>(
     let run_block = |scratch: &mut Scratch, start: u64| {
         let mut block = empty.to_vec();
         for replicate in start..start.saturating_add(BLOCK).min(replicates.end) {
-            if replicate > earliest_error.load(Relaxed) {
-                break;
+            if replicate > earliest_error.load(Relaxed) || !proceed() {
+                return Ok((block, false));
             }
             add(replicate, scratch, &mut block).inspect_err(|_| {
                 earliest_error.fetch_min(replicate, Relaxed);
             })?;
         }
-        Ok(block)
+        Ok((block, true))
     };
     let mut total = empty.to_vec();
     for wave in replicates.clone().step_by((BLOCK * WAVE) as usize) {
@@ -56,7 +58,11 @@ pub(crate) fn tally<T: Tally, Scratch: Default>(
         let blocks: Vec<Result<_, StudyError>> =
             starts.with_max_len(1 + count / 128).map_init(Scratch::default, run_block).collect();
         for block in blocks {
-            total.iter_mut().zip(&block?).for_each(|(total, block)| total.merge(block));
+            let (block, whole) = block?;
+            total.iter_mut().zip(&block).for_each(|(total, block)| total.merge(block));
+            if !whole {
+                return Ok(total);
+            }
         }
     }
     Ok(total)
@@ -66,11 +72,17 @@ pub(crate) fn average_each<const N: usize, Scratch: Default>(
     replicates: u64,
     values: impl Fn(u64, &mut Scratch) -> Result<[f64; N], StudyError> + Sync,
 ) -> Result<[Average; N], StudyError> {
-    let total = tally(0..replicates, &[Average::default(); N], |replicate, scratch, averages| {
-        let values = values(replicate, scratch)?;
-        averages.iter_mut().zip(values).for_each(|(average, value)| average.add(value));
-        Ok(())
-    })?;
+    let empty = [Average::default(); N];
+    let total = tally(
+        0..replicates,
+        &empty,
+        || true,
+        |replicate, scratch, averages| {
+            let values = values(replicate, scratch)?;
+            averages.iter_mut().zip(values).for_each(|(average, value)| average.add(value));
+            Ok(())
+        },
+    )?;
     Ok(std::array::from_fn(|i| total[i]))
 }
 

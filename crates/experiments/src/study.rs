@@ -48,8 +48,22 @@ pub trait Study: Sync {
     /// # Errors
     /// As for [`run`](Self::run).
     fn run_range(&self, seed: u64, replicates: Range<u64>) -> Result<Vec<Summary>, StudyError> {
+        self.run_while(seed, replicates, || true)
+    }
+
+    /// As [`run_range`](Self::run_range), but asks `proceed` before each replicate, on any thread.
+    /// If it refuses one, the summaries hold just the replicates before that one, possibly none.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    fn run_while(
+        &self,
+        seed: u64,
+        replicates: Range<u64>,
+        proceed: impl Fn() -> bool + Sync,
+    ) -> Result<Vec<Summary>, StudyError> {
         let empty = vec![Summary::default(); self.estimator_count()];
-        tally(replicates, &empty, |replicate, scratch, summaries| {
+        tally(replicates, &empty, proceed, |replicate, scratch, summaries| {
             let scores = self.score(&mut stream(seed, replicate), scratch)?;
             summaries.iter_mut().zip(&scores).for_each(|(sum, score)| sum.add(replicate, score));
             Ok(())

@@ -16,9 +16,8 @@
 
 // A group of results is one file, with a `CHECKS` list that `all` names.
 mod false_positives;
-mod lower_bounds;
+mod ndaoud;
 mod regression;
-mod thresholds;
 
 mod figure;
 mod row;
@@ -37,9 +36,7 @@ const Q2: LossPower = LossPower::SQUARED;
 
 /// Every check, in the order of the papers.
 pub fn all() -> impl Iterator<Item = &'static Check> {
-    [lower_bounds::CHECKS, thresholds::CHECKS, false_positives::CHECKS, regression::CHECKS]
-        .into_iter()
-        .flatten()
+    [ndaoud::CHECKS, false_positives::CHECKS, regression::CHECKS].into_iter().flatten()
 }
 
 /// How much of a result numbers can test.

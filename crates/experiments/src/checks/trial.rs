@@ -6,7 +6,7 @@ use sparsebound_estimators::means::Rule;
 use sparsebound_models::{MeansModel, Signal, stream};
 
 use super::{Figure, Q2, Role, Row, SIGMA};
-use crate::{MeansStudy, Study, Summary};
+use crate::{LossPower, MeansStudy, Study, Summary};
 
 /// Any error ends its check, and is shown as the reason that the check failed.
 pub(super) type Attempt<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -100,8 +100,19 @@ impl Trial {
         rule: &Rule,
         replicates: u64,
     ) -> Attempt<Summary> {
+        self.simulate_in_loss(Q2, signal, rule, replicates)
+    }
+
+    /// The same, in any loss.
+    pub(super) fn simulate_in_loss(
+        &mut self,
+        q: LossPower,
+        signal: Signal,
+        rule: &Rule,
+        replicates: u64,
+    ) -> Attempt<Summary> {
         let rule = self.with_fault(rule, signal.dimension())?;
-        let study = MeansStudy::new(MeansModel::new(signal, SIGMA)?, Q2)?;
+        let study = MeansStudy::new(MeansModel::new(signal, SIGMA)?, q)?;
         Ok(self.run(&study.with_rule(&rule)?, replicates)?.remove(0))
     }
 

@@ -4,41 +4,48 @@ use std::f64::consts::PI;
 
 use nalgebra::{DMatrix, DVector};
 use sparsebound_bounds::{
-    abs_moment, best_lower, psi, psi_plus, t_of_a, t_star, thm3_lower, thm4_lower, two_point_lower,
+    abs_moment, best_lower, psi, psi_design, psi_plus, t_of_a, t_star, thm3_lower, thm4_lower,
+    two_point_lower,
 };
 
-use super::{Attempt, Check, Kind, Measured, Q2, SIGMA, Trial};
+use super::{Attempt, Check, Measured, SIGMA, Trial};
+use crate::checks::{Kind, Q2};
 use crate::{
-    Design, LossPower, MeansModel, MeansSample, MeansStudy, NoiseLevel, Outcome, RegressionModel,
-    RegressionSample, RegressionStudy, Rule, Signal, SignalStrength, Sparsity, Threshold,
+    Design, LossPower, MeansModel, MeansSample, MeansStudy, NoiseLevel, Outcome, Placement,
+    RegressionModel, RegressionSample, RegressionStudy, Rule, Signal, SignalStrength, Sparsity,
+    Threshold,
 };
 
-pub(super) const CHECKS: &[Check] = &[
-    Check {
-        id: "ndaoud-psi",
-        result: "Ndaoud, the function psi",
-        kind: Kind::Finite,
-        statement: "psi(a) is the mean number of wrong picks and misses of the rule y > t(a), \
-                    and is at least psi_+(a).",
-        body: selection_errors,
-    },
-    Check {
-        id: "ndaoud-thm-3",
-        result: "Ndaoud, Theorem 3",
-        kind: Kind::Finite,
-        statement: "Least squares on the true support, taken as the s shortest columns, meets the \
-                    bound if they are orthogonal and exceeds it if they are correlated.",
-        body: cost_of_estimation,
-    },
-    Check {
-        id: "ndaoud-thm-4",
-        result: "Ndaoud, Theorem 4",
-        kind: Kind::Finite,
-        statement: "The bound has its stated value, is void for small s, and never exceeds the \
-                    two-point bound, which is proved separately.",
-        body: cost_of_selection,
-    },
-];
+pub(super) const PSI: Check = Check {
+    id: "ndaoud-psi",
+    result: "Ndaoud, the function psi",
+    kind: Kind::Finite,
+    statement: "psi(a) is the mean number of wrong picks and misses of the rule y > t(a), \
+                and is at least psi_+(a). With orthogonal columns of unequal lengths it \
+                becomes Psi.",
+    body: selection_errors,
+};
+
+pub(super) const THEOREM_3: Check = Check {
+    id: "ndaoud-thm-3",
+    result: "Ndaoud, Theorem 3",
+    kind: Kind::Finite,
+    statement: "Least squares on the true support, taken as the s shortest columns, meets the \
+                bound if they are orthogonal and exceeds it if they are correlated.",
+    body: cost_of_estimation,
+};
+
+pub(super) const THEOREM_4: Check = Check {
+    id: "ndaoud-thm-4",
+    result: "Ndaoud, Theorem 4",
+    kind: Kind::Finite,
+    statement: "The bound has its stated value, is void for small s, and never exceeds the \
+                two-point bound, which is proved separately.",
+    body: cost_of_selection,
+};
+
+/// The lengths of the columns of a fixed design.
+const LENGTHS: [f64; 8] = [2.0, 1.1, 2.6, 1.7, 0.9, 2.2, 1.4, 3.0];
 
 /// The simulated Hamming loss of the rule `y > t(a)`.
 fn one_sided_errors(trial: &mut Trial, sparsity: Sparsity, a: SignalStrength) -> Attempt<Measured> {
@@ -64,6 +71,30 @@ fn selection_errors(trial: &mut Trial) -> Attempt {
         let errors = trial.simulate(Signal::constant(sparsity, a)?, &two_sided, 10_000)?.hamming;
         trial.control("FP + FN of |y| > t(a)", &setting).simulated(errors).exact(exact);
     }
+    errors_with_a_design(trial)
+}
+
+/// `Ψ`, with the signals at random places and each column thresholded at its own `t(a ‖Xⱼ‖)`.
+fn errors_with_a_design(trial: &mut Trial) -> Attempt {
+    let (sparsity, a) = (Sparsity::new(8, 2)?, SignalStrength::new(1.5)?);
+    let mut cuts = Vec::new();
+    for length in LENGTHS {
+        cuts.push(length * t_of_a(sparsity, SignalStrength::new(a.get() * length)?, SIGMA)?);
+    }
+    let one_sided = move |sample: &RegressionSample, beta: &mut [f64]| {
+        let products = sample.x.tr_mul(&DVector::from_row_slice(&sample.y));
+        (0..beta.len()).for_each(|j| beta[j] = f64::from(products[j] > cuts[j]));
+        Outcome::Solved
+    };
+    let signal = Signal::constant(sparsity, a)?.placed(Placement::Random);
+    let model = RegressionModel::new(Design::fixed(columns(20, &LENGTHS, 0.0))?, signal, SIGMA)?;
+    let study = RegressionStudy::new(model, Q2)?.with_estimator(one_sided);
+    let errors = trial.run(&study, 100_000)?[0].hamming;
+    let exact = psi_design(sparsity, a, SIGMA, &LENGTHS)?.get();
+    trial
+        .claim("FP + FN with a design", "n = 20, p = 8, s = 2, a = 1.5")
+        .simulated(errors)
+        .exact(exact);
     Ok(())
 }
 
@@ -101,19 +132,18 @@ fn oracle_risk(
 }
 
 fn cost_of_estimation(trial: &mut Trial) -> Attempt {
-    let lengths = [2.0, 1.1, 2.6, 1.7, 0.9, 2.2, 1.4, 3.0];
     let (shortest, longest) = ([1, 4, 6], [2, 5, 7]);
     let (sparsity, noise) = (Sparsity::new(8, 3)?, NoiseLevel::new(1.5)?);
     for power in [1.0, 2.0] {
         let q = LossPower::new(power)?;
         let setting = format!("n = 20, p = 8, s = 3, sigma = 1.5, q = {power}");
-        let bound = thm3_lower(sparsity, noise, q, &lengths)?.get();
+        let bound = thm3_lower(sparsity, noise, q, &LENGTHS)?.get();
 
-        let (risk, exact) = oracle_risk(trial, columns(20, &lengths, 0.0), shortest, noise, q)?;
+        let (risk, exact) = oracle_risk(trial, columns(20, &LENGTHS, 0.0), shortest, noise, q)?;
         trial.claim("risk, orthogonal", &setting).simulated(risk).exact(exact).near(bound, 0.0);
-        let (risk, exact) = oracle_risk(trial, columns(20, &lengths, 0.5), shortest, noise, q)?;
+        let (risk, exact) = oracle_risk(trial, columns(20, &LENGTHS, 0.5), shortest, noise, q)?;
         trial.claim("risk, correlated", &setting).simulated(risk).exact(exact).above(bound);
-        let (risk, _) = oracle_risk(trial, columns(20, &lengths, 0.0), longest, noise, q)?;
+        let (risk, _) = oracle_risk(trial, columns(20, &LENGTHS, 0.0), longest, noise, q)?;
         trial.control("risk on the longest columns", &setting).simulated(risk).near(bound, 0.0);
     }
     Ok(())
