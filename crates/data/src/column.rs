@@ -1,6 +1,4 @@
-//! One column: gathering its cells, then deciding what kind of variable they make.
-
-use std::collections::TryReserveError;
+//! One column: reading its cells, then deciding what kind of variable they make.
 
 use crate::cell::{is_missing, number};
 use crate::decimal::DecimalMarks;
@@ -11,8 +9,8 @@ use crate::{DataError, Located};
 /// A column that takes part in the regression.
 pub(crate) struct Variable {
     pub(crate) name: String,
-    /// Numbers, or for a factor indices into `levels`. NaN is a missing value.
-    pub(crate) values: Vec<f64>,
+    /// Where its values are stored: numbers, or for a factor indices into `levels`. NaN is missing.
+    pub(crate) slot: usize,
     /// Empty unless this is a factor.
     pub(crate) levels: Vec<Level>,
 }
@@ -28,7 +26,8 @@ pub(crate) enum Verdict {
 pub(crate) struct Column {
     name: String,
     role: Role,
-    values: Vec<f64>,
+    /// Where its values are stored, unless it is ignored.
+    pub(crate) slot: usize,
     numbers: usize,
     words: usize,
     first_number: Option<Box<Located>>,
@@ -36,53 +35,50 @@ pub(crate) struct Column {
 }
 
 impl Column {
-    pub(crate) fn new(name: String, role: Role) -> Self {
-        let (values, dictionary) = Default::default();
-        Self { name, role, values, numbers: 0, words: 0, first_number: None, dictionary }
+    pub(crate) fn new(name: String, role: Role, slot: usize) -> Self {
+        let dictionary = Dictionary::default();
+        Self { name, role, slot, numbers: 0, words: 0, first_number: None, dictionary }
     }
 
+    /// The value to store for `cell`.
     #[inline]
-    pub(crate) fn push(
+    pub(crate) fn read(
         &mut self,
         cell: &[u8],
         row: usize,
         marks: &mut DecimalMarks,
-    ) -> Result<(), DataError> {
+    ) -> Result<f64, DataError> {
         // Nearly every cell of a large file is an ordinary number below other numbers.
-        if self.numbers > 0
+        if self.has_numbers()
             && let Ok(value) = fast_float2::parse::<f64, _>(cell)
             && value.is_finite()
         {
             marks.see_plain(cell, &self.name, row);
-            self.numbers += 1;
-            self.values.push(value);
-            return Ok(());
+            self.count_numbers(1);
+            return Ok(value);
         }
-        self.push_any(cell, row, marks)
+        self.read_any(cell, row, marks)
     }
 
-    /// Adds a number that the file stores as one. NaN is a missing value.
+    /// The value to store for a number that the file holds as one. NaN is a missing value.
     #[cfg(any(feature = "numpy", feature = "parquet", feature = "xlsx"))]
     #[inline]
-    pub(crate) fn push_number(&mut self, value: f64, row: usize) -> Result<(), DataError> {
+    pub(crate) fn read_number(&mut self, value: f64, row: usize) -> Result<f64, DataError> {
         if self.has_numbers() && value.is_finite() {
-            self.extend(std::iter::once(value));
-        } else if !self.is_ignored() {
-            // Its point is no evidence about the marks in numbers that are stored as text.
-            self.push_any(value.to_string().as_bytes(), row, &mut DecimalMarks::default())?;
+            self.count_numbers(1);
+            return Ok(value);
         }
-        Ok(())
+        // Its point is no evidence about the marks in numbers that are held as text.
+        self.read_any(value.to_string().as_bytes(), row, &mut DecimalMarks::default())
     }
 
-    /// Adds finite numbers below others.
-    #[inline]
-    pub(crate) fn extend(&mut self, numbers: impl ExactSizeIterator<Item = f64>) {
-        self.numbers += numbers.len();
-        self.values.extend(numbers);
-    }
-
+    /// Whether it has had a number. If so, any finite number can be stored as it is, and counted.
     pub(crate) fn has_numbers(&self) -> bool {
         self.numbers > 0
+    }
+
+    pub(crate) fn count_numbers(&mut self, count: usize) {
+        self.numbers += count;
     }
 
     /// Whether its cells are dropped unseen.
@@ -90,29 +86,20 @@ impl Column {
         matches!(self.role, Role::RowNames | Role::Excluded)
     }
 
-    /// The memory that a further row is likely to take.
-    pub(crate) fn bytes_per_row(&self) -> f64 {
-        /// A word and its entry in a hash table that is about to double.
-        const BYTES_PER_WORD: f64 = 200.0;
-        let new_words = self.dictionary.len() as f64 / self.values.len().max(1000) as f64;
-        size_of::<f64>() as f64 + new_words * BYTES_PER_WORD
+    pub(crate) fn distinct_words(&self) -> usize {
+        self.dictionary.len()
     }
 
-    /// Makes room for `rows` in all.
-    pub(crate) fn reserve(&mut self, rows: usize) -> Result<(), TryReserveError> {
-        self.values.try_reserve_exact(rows.saturating_sub(self.values.len()))
-    }
-
-    fn push_any(
+    fn read_any(
         &mut self,
         cell: &[u8],
         row: usize,
         marks: &mut DecimalMarks,
-    ) -> Result<(), DataError> {
+    ) -> Result<f64, DataError> {
         let here = || Located::new(&self.name, row, cell);
         let value = match self.role {
             Role::Unnamed if !cell.is_empty() => return Err(DataError::UnnamedColumn(here())),
-            Role::Unnamed | Role::RowNames | Role::Excluded => return Ok(()),
+            Role::Unnamed | Role::RowNames | Role::Excluded => Some(f64::NAN),
             Role::Verbatim => None,
             _ if is_missing(cell) => Some(f64::NAN),
             Role::Factor | Role::Labels => None,
@@ -121,27 +108,26 @@ impl Column {
             Role::Candidate => number(cell),
         };
         match value {
-            Some(value) if value.is_infinite() => return Err(DataError::NonFinite(here())),
-            Some(value) if value.is_nan() => self.values.push(value),
+            Some(value) if value.is_infinite() => Err(DataError::NonFinite(here())),
+            Some(value) if value.is_nan() => Ok(value),
             Some(value) => {
                 marks.see(cell, &self.name, row);
                 self.first_number.get_or_insert_with(|| Box::new(here()));
                 self.numbers += 1;
-                self.values.push(value);
+                Ok(value)
             }
             None => {
                 let word = str::from_utf8(cell);
                 let word = word.map_err(|_| DataError::Encoding(here().to_string()))?;
                 self.words += 1;
-                self.values.push(self.dictionary.code(word, row) as f64);
+                Ok(self.dictionary.code(word, row) as f64)
             }
         }
-        Ok(())
     }
 
-    pub(crate) fn finish(self) -> Result<Verdict, DataError> {
-        let Self { name, role, values, numbers, words, first_number, dictionary } = self;
-        let variable = Variable { name, values, levels: dictionary.into_levels() };
+    pub(crate) fn finish(self, rows: usize) -> Result<Verdict, DataError> {
+        let Self { name, role, slot, numbers, words, first_number, dictionary } = self;
+        let variable = Variable { name, slot, levels: dictionary.into_levels() };
         Ok(match role {
             Role::Unnamed | Role::Excluded => Verdict::Ignored,
             Role::RowNames => {
@@ -153,7 +139,9 @@ impl Column {
             _ if numbers + words == 0 => {
                 Verdict::SetAside(format!("{} has no values, and was set aside.", variable.name))
             }
-            Role::Candidate if words > 0 => judge_text(variable, words, numbers, first_number)?,
+            Role::Candidate if words > 0 => {
+                judge_text(variable, rows, words, numbers, first_number)?
+            }
             Role::Candidate | Role::Factor => Verdict::Used(variable),
         })
     }
@@ -162,6 +150,7 @@ impl Column {
 /// Decides about a column with words in it that the user did not name as a factor.
 fn judge_text(
     variable: Variable,
+    rows: usize,
     words: usize,
     numbers: usize,
     first_number: Option<Box<Located>>,
@@ -176,7 +165,7 @@ fn judge_text(
         return Ok(Verdict::SetAside(format!(
             "{name} was set aside as a row label: it is text, with {} different values in {} rows.",
             levels.len(),
-            variable.values.len(),
+            rows,
         )));
     }
     match (first_number, similar_pair(levels)) {

@@ -11,6 +11,7 @@ use crate::encoding::{Input, Part, Recipe};
 use crate::levels::sort_levels;
 use crate::products::added_columns;
 use crate::schema::{tidy, unknown};
+use crate::store::Store;
 use crate::table::Table;
 use crate::{DataError, Encoding, Reading, Schema, TableFile, memory};
 
@@ -102,17 +103,18 @@ impl Dataset {
 
     fn new(mut table: Table, schema: &Schema) -> Result<Self, DataError> {
         table.keep_usable_rows(schema.weights.as_deref(), schema.drop_missing)?;
-        let y = table.take(&schema.response).expect("the response is never set aside").values;
-        let weights = schema.weights.as_ref().and_then(|name| table.take(name)).map(|w| w.values);
-        let folds =
-            schema.fold_column.as_ref().and_then(|name| table.take(name)).map(|mut folds| {
-                sort_levels(&mut folds);
-                folds.values.iter().map(|&fold| fold as usize).collect()
-            });
-        let Table { header, variables, rows, mut notes, .. } = table;
+        let (_, y) = table.take(&schema.response).expect("the response is never set aside");
+        let weights = schema.weights.as_ref().and_then(|name| table.take(name)).map(|(_, w)| w);
+        let folds = schema.fold_column.as_ref().and_then(|name| table.take(name)).map(
+            |(folds, mut codes)| {
+                sort_levels(&mut codes, &folds.levels);
+                codes.iter().map(|&fold| fold as usize).collect()
+            },
+        );
+        let Table { header, variables, mut store, rows, mut notes, .. } = table;
         let mut design = Design { rows, ..Design::default() };
-        let values = design.plan(variables, schema.intercept, &mut notes)?;
-        design.fill(values, added_columns(&design.widths, schema))?;
+        design.plan(variables, &mut store, schema.intercept, &mut notes)?;
+        design.fill(store, added_columns(&design.widths, schema))?;
         let excluded = design.add_products(schema, &mut notes)?;
         let forced = forced_terms(&design.term_names, &header, &excluded, schema)?;
         let terms = design.terms();
@@ -146,16 +148,17 @@ impl Design {
         Terms::from_widths(self.widths.iter().copied()).expect("every term has a column")
     }
 
-    /// Decides on the columns of each variable. Returns the values of each input.
+    /// Decides on the columns of each variable. Leaves only the inputs in `store`.
     fn plan(
         &mut self,
         variables: Vec<Variable>,
+        store: &mut Store,
         mut has_baseline: bool,
         notes: &mut Vec<String>,
-    ) -> Result<Vec<Vec<f64>>, DataError> {
+    ) -> Result<(), DataError> {
         let mut inputs = Vec::with_capacity(variables.len());
-        for mut variable in variables {
-            let levels = sort_levels(&mut variable);
+        for variable in variables {
+            let levels = sort_levels(&mut store[variable.slot], &variable.levels);
             let (name, count) = (variable.name, levels.len());
             if count > MOST_LEVELS {
                 let limit = MOST_LEVELS;
@@ -179,26 +182,34 @@ impl Design {
             self.widths.push(indicators.len());
             self.term_names.push(name.clone());
             self.encoding.inputs.push(Input { name, levels });
-            inputs.push(variable.values);
+            inputs.push(variable.slot);
         }
-        Ok(inputs)
+        store.keep(inputs, self.rows);
+        Ok(())
     }
 
-    /// Each input is freed once it is copied, so the numbers are never all held twice.
-    fn fill(&mut self, inputs: Vec<Vec<f64>>, spare_columns: usize) -> Result<(), DataError> {
+    /// Expands the factors in place, from the last, so that the numbers are never held twice.
+    fn fill(&mut self, inputs: Store, spare_columns: usize) -> Result<(), DataError> {
         let (rows, columns) =
             (self.rows, self.encoding.columns.len().saturating_add(spare_columns));
         // Millions of products of a few rows take more room for their names than their numbers.
         let names = spare_columns as f64 * BYTES_TO_DESCRIBE_A_COLUMN;
-        memory::check(rows as f64 * columns as f64 * size_of::<f64>() as f64 + names, || {
+        let added = columns - inputs.width();
+        memory::check(rows as f64 * added as f64 * size_of::<f64>() as f64 + names, || {
             format!("a matrix of {rows} rows and {columns} columns")
         })?;
-        (self.entries.try_reserve_exact(rows.saturating_mul(columns)))
+        self.entries = inputs.into_cells();
+        (self.entries.try_reserve_exact(rows.saturating_mul(added)))
             .map_err(|_| DataError::TooLarge(rows, columns))?;
-        let mut recipes = self.encoding.columns.iter();
-        for (values, &width) in iter::zip(inputs, &self.widths) {
-            for part in recipes.by_ref().take(width).map(|recipe| recipe.parts[0]) {
-                self.entries.extend(values.iter().map(|&value| part.of(value)));
+        self.entries.resize(rows * self.encoding.columns.len(), 0.0);
+        for (column, recipe) in self.encoding.columns.iter().enumerate().rev() {
+            let part = recipe.parts[0];
+            if part.input < column {
+                self.entries.copy_within(part.input * rows..(part.input + 1) * rows, column * rows);
+            }
+            if part.level.is_some() {
+                let values = &mut self.entries[column * rows..][..rows];
+                values.iter_mut().for_each(|value| *value = part.of(*value));
             }
         }
         Ok(())

@@ -2,9 +2,11 @@
 
 use std::iter;
 
+use crate::cell::unpadded;
 use crate::column::Column;
 use crate::decimal::DecimalMarks;
 use crate::schema::Role;
+use crate::store::Store;
 use crate::{DataError, memory};
 
 /// Gives the role of each name in a header, or refuses the header. A workbook may try several.
@@ -14,6 +16,8 @@ pub(crate) type Roles<'a> = &'a dyn Fn(&[String]) -> Result<Vec<Role>, DataError
 pub(crate) struct Grid {
     pub(crate) header: Vec<String>,
     pub(crate) columns: Vec<Column>,
+    /// While rows are being read, it has room for more.
+    pub(crate) store: Store,
     pub(crate) marks: DecimalMarks,
     /// How many rows have been read.
     pub(crate) rows: usize,
@@ -21,8 +25,6 @@ pub(crate) struct Grid {
     pub(crate) title_lines: usize,
     /// What else was skipped, in sentences.
     pub(crate) notes: Vec<String>,
-    /// How many rows there is room for.
-    capacity: usize,
 }
 
 impl Grid {
@@ -31,10 +33,12 @@ impl Grid {
         let label = |index: usize, name: &String| {
             if name.is_empty() { (index + 1).to_string() } else { name.clone() }
         };
-        let columns = iter::zip(&header, roles)
-            .enumerate()
-            .map(|(index, (name, role))| Column::new(label(index, name), role))
-            .collect();
+        let (mut columns, mut slots) = (Vec::with_capacity(header.len()), 0);
+        for (index, (name, role)) in iter::zip(&header, roles).enumerate() {
+            let column = Column::new(label(index, name), role, slots);
+            slots += usize::from(!column.is_ignored());
+            columns.push(column);
+        }
         Ok(Self {
             header,
             columns,
@@ -42,7 +46,7 @@ impl Grid {
             rows: 0,
             title_lines: 0,
             notes: Vec::new(),
-            capacity: 0,
+            store: Store::new(slots),
         })
     }
 
@@ -53,33 +57,65 @@ impl Grid {
         memory::check(columns as f64 * BYTES_EACH, || format!("a table of {columns} columns"))
     }
 
-    /// Makes room for `rows` in all, if the matrix that they will be copied into fits as well.
+    /// Sets the cell of column `index` in `row`, counting from 1, for which there must be room.
+    #[inline]
+    pub(crate) fn set_text(
+        &mut self,
+        index: usize,
+        row: usize,
+        cell: &[u8],
+    ) -> Result<(), DataError> {
+        let column = &mut self.columns[index];
+        if !column.is_ignored() {
+            self.store[column.slot][row - 1] = column.read(unpadded(cell), row, &mut self.marks)?;
+        }
+        Ok(())
+    }
+
+    /// As [`Self::set_text`], for a number that the file holds as one.
+    #[cfg(any(feature = "numpy", feature = "parquet", feature = "xlsx"))]
+    #[inline]
+    pub(crate) fn set_number(
+        &mut self,
+        index: usize,
+        row: usize,
+        value: f64,
+    ) -> Result<(), DataError> {
+        let column = &mut self.columns[index];
+        if !column.is_ignored() {
+            self.store[column.slot][row - 1] = column.read_number(value, row)?;
+        }
+        Ok(())
+    }
+
+    /// Makes room for `rows` in all.
     pub(crate) fn reserve(&mut self, rows: usize) -> Result<(), DataError> {
-        if rows <= self.capacity {
+        /// A word and its entry in a hash table that is about to double.
+        const BYTES_PER_WORD: f64 = 200.0;
+        /// In fewer rows the levels of a factor are all new, as labels always are.
+        const TELLING_ROWS: usize = 1000;
+        let (height, width) = (self.store.height(), self.store.width());
+        if rows <= height {
             return Ok(());
         }
-        let kept = || self.columns.iter().filter(|column| !column.is_ignored());
-        let (width, bytes_per_row) =
-            (kept().count(), kept().map(Column::bytes_per_row).sum::<f64>());
-        let matrix = rows as f64 * (width * size_of::<f64>()) as f64;
-        memory::check(matrix + (rows - self.capacity) as f64 * bytes_per_row, || {
-            format!("reading about {rows} rows of {width} columns")
+        let words: usize = self.columns.iter().map(Column::distinct_words).sum();
+        let words_per_row = words as f64 / self.rows.max(TELLING_ROWS) as f64;
+        let row_bytes = (width * size_of::<f64>()) as f64 + words_per_row * BYTES_PER_WORD;
+        memory::check((rows - height) as f64 * row_bytes, || match self.rows {
+            0 => format!("a table of {rows} rows and {width} columns"),
+            read => format!("reading on from row {read} to about row {rows} of {width} columns"),
         })?;
-        for column in self.columns.iter_mut().filter(|column| !column.is_ignored()) {
-            column.reserve(rows).map_err(|_| DataError::TooLarge(rows, width))?;
-        }
-        self.capacity = rows;
-        Ok(())
+        self.store.lengthen(rows)
     }
 
     /// Makes room for `more` rows, when `expected` is the best guess at their final number.
     pub(crate) fn grow(&mut self, more: usize, expected: Option<usize>) -> Result<(), DataError> {
         let rows = self.rows + more;
-        if rows <= self.capacity {
+        if rows <= self.store.height() {
             return Ok(());
         }
-        // Doubling would leave up to half of the address space unused.
+        // Doubling could take all of twice the memory of the numbers.
         let roomy = |expected: usize| expected.saturating_add(expected / 32).max(rows);
-        self.reserve(expected.map_or(rows + rows / 4, roomy))
+        self.reserve(expected.map_or(rows + rows / 3, roomy))
     }
 }

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use crate::cell::{composed, folded, number};
-use crate::column::Variable;
 
 /// Gives each distinct word a code, in order of appearance.
 #[derive(Default)]
@@ -40,8 +39,7 @@ impl Dictionary {
 
 /// Recodes a factor with no missing values to the levels that it uses, and returns them. They are
 /// sorted, so that the order of rows does not matter.
-pub(crate) fn sort_levels(variable: &mut Variable) -> Vec<String> {
-    let Variable { values, levels, .. } = variable;
+pub(crate) fn sort_levels(values: &mut [f64], levels: &[Level]) -> Vec<String> {
     if levels.is_empty() {
         return Vec::new();
     }

@@ -33,6 +33,7 @@ mod products;
 mod rows;
 mod schema;
 mod sheet;
+mod store;
 mod table;
 
 pub use dataset::Dataset;

@@ -50,13 +50,16 @@ impl NewData {
     ) -> Result<Self, DataError> {
         let mut table = Table::read(input.into(), &|names| roles(names, encoding, reading))?;
         let used = table.keep_usable_rows(reading.weights, reading.drop_missing)?;
+        crate::check_matrix(table.rows, table.variables.len())?;
         let mut variables: HashMap<String, Variable> =
             table.variables.into_iter().map(|variable| (variable.name.clone(), variable)).collect();
         let inputs = encoding.inputs.iter().map(|input| {
-            recode(variables.remove(&input.name).expect("every input has a role"), input, &used)
+            let variable = variables.remove(&input.name).expect("every input has a role");
+            recode(table.store[variable.slot].to_vec(), variable, input, &used)
         });
         let inputs = inputs.collect();
-        let mut take = |name: Option<&str>| Some(variables.remove(&tidy(name?))?.values);
+        let take =
+            |name: Option<&str>| Some(table.store[variables.get(&tidy(name?))?.slot].to_vec());
         let (y, weights) = (take(reading.response), take(reading.weights));
         let (encoding, rows, notes) = (encoding.clone(), table.rows, table.notes);
         Ok(Self { used, y, weights, notes, encoding, rows, inputs })
@@ -114,8 +117,13 @@ fn roles(
 }
 
 /// The variable's values, with a factor's levels numbered as in `input`.
-fn recode(variable: Variable, input: &Input, used: &[bool]) -> Result<Vec<f64>, Located> {
-    let Variable { name, mut values, levels, .. } = variable;
+fn recode(
+    mut values: Vec<f64>,
+    variable: Variable,
+    input: &Input,
+    used: &[bool],
+) -> Result<Vec<f64>, Located> {
+    let Variable { name, levels, .. } = variable;
     if input.levels.is_empty() {
         return Ok(values);
     }

@@ -13,9 +13,11 @@ impl Table {
         self.variables.iter().position(|variable| variable.name == name)
     }
 
-    /// Takes out the variable with this name.
-    pub(crate) fn take(&mut self, name: &str) -> Option<Variable> {
-        Some(self.variables.remove(self.position(name)?))
+    /// Takes out the variable with this name, and a copy of its values.
+    pub(crate) fn take(&mut self, name: &str) -> Option<(Variable, Vec<f64>)> {
+        let variable = self.variables.remove(self.position(name)?);
+        let values = self.store[variable.slot].to_vec();
+        Some((variable, values))
     }
 
     /// Drops the rows of weight zero and, if allowed, the incomplete ones. Returns which remain.
@@ -27,11 +29,13 @@ impl Table {
         let rows = self.rows;
         let mut keep = vec![true; rows];
         if let Some(position) = weights.and_then(|name| self.position(name)) {
-            keep = weighted_rows(&self.variables[position])?;
+            let Variable { name, slot, .. } = &self.variables[position];
+            keep = weighted_rows(name, &self.store[*slot])?;
         }
         let weighted = count(&keep);
         let mut first_missing: Option<(usize, &String)> = None;
-        for Variable { name, values, .. } in &self.variables {
+        for Variable { name, slot, .. } in &self.variables {
+            let values = &self.store[*slot];
             for (row, _) in values.iter().enumerate().filter(|(_, value)| value.is_nan()) {
                 if std::mem::take(&mut keep[row]) && first_missing.is_none_or(|(r, _)| row < r) {
                     first_missing = Some((row, name));
@@ -48,7 +52,8 @@ impl Table {
                 });
             }
             if incomplete == weighted {
-                let missing = |v: &&Variable| v.values.iter().filter(|x| x.is_nan()).count();
+                let missing =
+                    |v: &&Variable| self.store[v.slot].iter().filter(|x| x.is_nan()).count();
                 let emptiest =
                     self.variables.iter().max_by_key(missing).map_or(column, |v| &v.name);
                 return Err(DataError::NoCompleteRows(emptiest.clone()));
@@ -60,9 +65,8 @@ impl Table {
                 .push(format!("{} of {rows} rows dropped for a weight of 0.", rows - weighted));
         }
         self.rows = weighted - incomplete;
-        for variable in self.variables.iter_mut().filter(|_| self.rows < rows) {
-            let mut kept = keep.iter();
-            variable.values.retain(|_| kept.next() == Some(&true));
+        if self.rows < rows {
+            self.store.keep_rows(&keep, self.rows);
         }
         Ok(keep)
     }
@@ -72,10 +76,10 @@ fn count(keep: &[bool]) -> usize {
     keep.iter().filter(|&&kept| kept).count()
 }
 
-fn weighted_rows(Variable { name, values, .. }: &Variable) -> Result<Vec<bool>, DataError> {
+fn weighted_rows(name: &str, values: &[f64]) -> Result<Vec<bool>, DataError> {
     if let Some((row, weight)) = iter::zip(1.., values).find(|&(_, &weight)| weight < 0.0) {
         return Err(DataError::NegativeWeight(Located::new(name, row, format!("{weight:?}"))));
     }
     let keep: Vec<bool> = values.iter().map(|&weight| weight != 0.0).collect();
-    if keep.contains(&true) { Ok(keep) } else { Err(DataError::NoWeight(name.clone())) }
+    if keep.contains(&true) { Ok(keep) } else { Err(DataError::NoWeight(name.to_owned())) }
 }

@@ -27,11 +27,12 @@ impl Sheet {
         input: impl Into<TableFile<'a>>,
         is_input: impl Fn(&str) -> bool,
     ) -> Result<Self, DataError> {
-        let Grid { header: names, columns, mut marks, rows, title_lines, .. } =
+        let Grid { header: names, columns, store, mut marks, rows, title_lines, .. } =
             formats::read(input.into(), &|names| Ok(vec![Role::Verbatim; names.len()]))?;
         let mut rows = vec![Vec::new(); rows];
         for (column, name) in columns.into_iter().zip(&names) {
-            let Verdict::Used(Variable { values, mut levels, .. }) = column.finish()? else {
+            let Verdict::Used(Variable { slot, mut levels, .. }) = column.finish(rows.len())?
+            else {
                 unreachable!("a verbatim column is never set aside");
             };
             for level in levels.iter_mut().filter(|_| is_input(name)) {
@@ -43,7 +44,7 @@ impl Sheet {
                     level.text = level.text.replace(',', ".").replace('−', "-");
                 }
             }
-            for (row, code) in rows.iter_mut().zip(values) {
+            for (row, &code) in rows.iter_mut().zip(&store[slot]) {
                 row.push(levels[code as usize].text.clone());
             }
         }

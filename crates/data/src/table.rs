@@ -2,6 +2,7 @@
 
 use crate::column::{Variable, Verdict};
 use crate::grid::{Grid, Roles};
+use crate::store::Store;
 use crate::{DataError, TableFile, formats};
 
 pub(crate) struct Table {
@@ -9,6 +10,7 @@ pub(crate) struct Table {
     pub(crate) header: Vec<String>,
     /// The columns in use, in the file's order.
     pub(crate) variables: Vec<Variable>,
+    pub(crate) store: Store,
     pub(crate) rows: usize,
     pub(crate) notes: Vec<String>,
 }
@@ -16,7 +18,7 @@ pub(crate) struct Table {
 impl Table {
     /// Reads every row of `file`, complete or not.
     pub(crate) fn read(file: TableFile, roles: Roles) -> Result<Self, DataError> {
-        let Grid { header, columns, rows, title_lines, mut notes, .. } =
+        let Grid { header, columns, store, rows, title_lines, mut notes, .. } =
             formats::read(file, roles)?;
         if title_lines > 0 {
             let lines = if title_lines == 1 { "line" } else { "lines" };
@@ -24,13 +26,13 @@ impl Table {
         }
         let mut variables = Vec::with_capacity(columns.len());
         for column in columns {
-            match column.finish()? {
+            match column.finish(rows)? {
                 Verdict::Used(variable) => variables.push(variable),
                 Verdict::SetAside(note) => notes.push(note),
                 Verdict::Ignored => {}
             }
         }
-        let table = Self { header, variables, rows, notes };
+        let table = Self { header, variables, store, rows, notes };
         if table.ends_with_totals() {
             return Err(DataError::TotalsRow(rows));
         }
@@ -43,7 +45,7 @@ impl Table {
         const FEWEST_ROWS: usize = 8;
         let mut totals = 0;
         for variable in self.variables.iter().filter(|variable| variable.levels.is_empty()) {
-            let Some((last, above)) = variable.values.split_last() else { continue };
+            let Some((last, above)) = self.store[variable.slot].split_last() else { continue };
             let sum: f64 = above.iter().filter(|value| !value.is_nan()).sum();
             // The tolerance allows for cells that were rounded on export.
             if (sum - last).abs() > 1e-3 * last.abs() {

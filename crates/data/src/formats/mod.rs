@@ -52,7 +52,7 @@ pub(crate) fn read(input: TableFile, roles: Roles) -> Result<Grid, DataError> {
         source = Source::Stream(Box::new(Gunzipped(MultiGzDecoder::new(source))));
     }
     let start = source.peek(LONGEST_SIGNATURE)?;
-    let grid = match sheet {
+    let mut grid = match sheet {
         #[cfg(any(feature = "numpy", feature = "xlsx"))]
         _ if start.starts_with(ZIP) => {
             guarded("zip", || archive::read(source, sheet.as_deref(), roles))
@@ -71,6 +71,7 @@ pub(crate) fn read(input: TableFile, roles: Roles) -> Result<Grid, DataError> {
         return Err(DataError::NoRows);
     }
     grid.marks.check()?;
+    grid.store.keep(0..grid.store.width(), grid.rows);
     Ok(grid)
 }
 

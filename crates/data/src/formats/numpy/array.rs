@@ -6,8 +6,8 @@ use npyz::half::f16;
 use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
 
 use crate::DataError;
-use crate::column::Column;
 use crate::formats::damaged;
+use crate::grid::Grid;
 
 /// How many values are decoded before they are dealt to their columns.
 const BATCH: usize = 1 << 16;
@@ -44,26 +44,26 @@ impl<R: Read> Array<R> {
         Ok(Self { file, rows: count(rows), columns: count(columns) })
     }
 
-    /// Reads the values into `columns`, one for each of the array's.
-    pub(super) fn read(self, columns: &mut [Column]) -> Result<(), DataError> {
+    /// Reads the values into `grid`, from its column `first` on.
+    pub(super) fn read(self, grid: &mut Grid, first: usize) -> Result<(), DataError> {
         let dtype = self.file.dtype();
         let kind = match &dtype {
             DType::Plain(kind) => Some((kind.type_char(), kind.size_field())),
             _ => None,
         };
         match kind {
-            Some((TypeChar::Bool, 1)) => self.read_as::<bool>(columns, f64::from),
-            Some((TypeChar::Int, 1)) => self.read_as::<i8>(columns, f64::from),
-            Some((TypeChar::Int, 2)) => self.read_as::<i16>(columns, f64::from),
-            Some((TypeChar::Int, 4)) => self.read_as::<i32>(columns, f64::from),
-            Some((TypeChar::Int, 8)) => self.read_as::<i64>(columns, |value| value as f64),
-            Some((TypeChar::Uint, 1)) => self.read_as::<u8>(columns, f64::from),
-            Some((TypeChar::Uint, 2)) => self.read_as::<u16>(columns, f64::from),
-            Some((TypeChar::Uint, 4)) => self.read_as::<u32>(columns, f64::from),
-            Some((TypeChar::Uint, 8)) => self.read_as::<u64>(columns, |value| value as f64),
-            Some((TypeChar::Float, 2)) => self.read_as::<f16>(columns, f64::from),
-            Some((TypeChar::Float, 4)) => self.read_as::<f32>(columns, f64::from),
-            Some((TypeChar::Float, 8)) => self.read_as::<f64>(columns, f64::from),
+            Some((TypeChar::Bool, 1)) => self.read_as::<bool>(grid, first, f64::from),
+            Some((TypeChar::Int, 1)) => self.read_as::<i8>(grid, first, f64::from),
+            Some((TypeChar::Int, 2)) => self.read_as::<i16>(grid, first, f64::from),
+            Some((TypeChar::Int, 4)) => self.read_as::<i32>(grid, first, f64::from),
+            Some((TypeChar::Int, 8)) => self.read_as::<i64>(grid, first, |value| value as f64),
+            Some((TypeChar::Uint, 1)) => self.read_as::<u8>(grid, first, f64::from),
+            Some((TypeChar::Uint, 2)) => self.read_as::<u16>(grid, first, f64::from),
+            Some((TypeChar::Uint, 4)) => self.read_as::<u32>(grid, first, f64::from),
+            Some((TypeChar::Uint, 8)) => self.read_as::<u64>(grid, first, |value| value as f64),
+            Some((TypeChar::Float, 2)) => self.read_as::<f16>(grid, first, f64::from),
+            Some((TypeChar::Float, 4)) => self.read_as::<f32>(grid, first, f64::from),
+            Some((TypeChar::Float, 8)) => self.read_as::<f64>(grid, first, f64::from),
             _ => Err(DataError::UnusableArray(format!(
                 "an array of dtype {} does not hold real numbers of up to 64 bits; \
                  save it as a float64 array",
@@ -74,7 +74,8 @@ impl<R: Read> Array<R> {
 
     fn read_as<T: Deserialize>(
         self,
-        columns: &mut [Column],
+        grid: &mut Grid,
+        first: usize,
         widen: impl Fn(T) -> f64,
     ) -> Result<(), DataError> {
         let header = self.file.header().clone();
@@ -86,15 +87,15 @@ impl<R: Read> Array<R> {
         // In Fortran's order each column is a matrix of its own.
         let width = if by_column { 1 } else { self.columns };
         let step = BATCH.div_ceil(width);
-        for group in columns.chunks_mut(width) {
+        for left in (first..first + self.columns).step_by(width) {
             for above in (0..self.rows).step_by(step) {
                 batch.clear();
                 for value in values.by_ref().take(step.min(self.rows - above) * width) {
                     batch.push(widen(value.map_err(damaged("NumPy"))?));
                 }
-                for (index, column) in group.iter_mut().enumerate() {
+                for index in 0..width {
                     for (row, &value) in (above + 1..).zip(batch[index..].iter().step_by(width)) {
-                        column.push_number(value, row)?;
+                        grid.set_number(left + index, row, value)?;
                     }
                 }
             }

@@ -16,7 +16,7 @@ pub(super) fn read_npy(source: Source, roles: Roles) -> Result<Grid, DataError> 
     let length = source.length();
     let array = Array::open(source, length)?;
     let mut grid = new_grid(array.rows, array.columns, None, roles)?;
-    array.read(&mut grid.columns)?;
+    array.read(&mut grid, 0)?;
     Ok(grid)
 }
 
@@ -50,10 +50,9 @@ pub(super) fn read_npz(mut archive: Archive, roles: Roles) -> Result<Grid, DataE
     }
     .map_err(DataError::UnusableArray)?;
     let mut grid = new_grid(rows, width, y.clone(), roles)?;
-    let (x_columns, y_column) = grid.columns.split_at_mut(width);
-    for (name, columns) in [(x, x_columns), (y, y_column)] {
+    for (name, first) in [(x, 0), (y, width)] {
         if let Some(name) = name {
-            open(&mut archive, &name)?.read(columns)?;
+            open(&mut archive, &name)?.read(&mut grid, first)?;
         }
     }
     if !others.is_empty() {

@@ -36,10 +36,10 @@ pub(super) fn read(source: Source, roles: Roles) -> Result<Grid, DataError> {
         let rows = usize::try_from(group.metadata().num_rows()).map_err(damaged(FORMAT))?;
         grid.grow(rows, None)?;
         for leaf in 0..schema.num_columns() {
-            let column = &mut grid.columns[schema.get_column_root_idx(leaf)];
-            if !column.is_ignored() {
+            let column = schema.get_column_root_idx(leaf);
+            if !grid.columns[column].is_ignored() {
                 let reader = group.get_column_reader(leaf).map_err(damaged(FORMAT))?;
-                let destination = Destination { column, marks: &mut grid.marks, row: grid.rows };
+                let destination = Destination { column, row: grid.rows, grid: &mut grid };
                 values::read(reader, &schema.column(leaf), rows, destination)?;
             }
         }

@@ -10,10 +10,8 @@ use parquet::schema::types::ColumnDescriptor;
 
 use super::FORMAT;
 use crate::DataError;
-use crate::cell::unpadded;
-use crate::column::Column;
-use crate::decimal::DecimalMarks;
 use crate::formats::{damaged, dates};
+use crate::grid::Grid;
 
 /// How many rows are decoded at a time.
 const BATCH: usize = 1 << 13;
@@ -67,8 +65,8 @@ fn tick(unit: &TimeUnit) -> i64 {
 
 /// The column being filled, and the row that it has reached.
 pub(super) struct Destination<'a> {
-    pub(super) column: &'a mut Column,
-    pub(super) marks: &'a mut DecimalMarks,
+    pub(super) grid: &'a mut Grid,
+    pub(super) column: usize,
     pub(super) row: usize,
 }
 
@@ -133,11 +131,11 @@ impl Destination<'_> {
     }
 
     fn number(&mut self, value: f64) -> Result<(), DataError> {
-        self.column.push_number(value, self.row)
+        self.grid.set_number(self.column, self.row, value)
     }
 
     fn text(&mut self, text: impl AsRef<[u8]>) -> Result<(), DataError> {
-        self.column.push(unpadded(text.as_ref()), self.row, self.marks)
+        self.grid.set_text(self.column, self.row, text.as_ref())
     }
 
     fn integer(&mut self, value: i128, meaning: Meaning) -> Result<(), DataError> {

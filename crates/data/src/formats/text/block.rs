@@ -1,10 +1,11 @@
 //! Parsing plain lines: each a whole row, with no quote or line end inside a quoted cell.
 
+use std::iter;
 use std::ops::Range;
 
 use super::is_line_end;
 use crate::DataError;
-use crate::cell::{is_blank, unpadded};
+use crate::cell::is_blank;
 use crate::column::Column;
 use crate::grid::Grid;
 
@@ -130,23 +131,18 @@ impl Block {
     /// Adds the block's `rows` to `grid`, judging the other cells in the order of the file.
     pub(super) fn store(&self, rows: usize, grid: &mut Grid) -> Result<(), DataError> {
         let width = grid.columns.len();
-        let numbers = |index: usize, rows: Range<usize>| {
-            rows.map(move |row| self.values[row * width + index])
-        };
-        let mut stored = vec![0; width];
-        for (position, cell) in &self.others {
-            let (row, index) = (position / width, position % width);
-            let column = &mut grid.columns[index];
-            column.extend(numbers(index, stored[index]..row));
-            column.push(
-                unpadded(&self.text[cell.clone()]),
-                grid.rows + row + 1,
-                &mut grid.marks,
-            )?;
-            stored[index] = row + 1;
+        let mut numbers = vec![rows; width];
+        self.others.iter().for_each(|(position, _)| numbers[position % width] -= 1);
+        for (index, column) in grid.columns.iter_mut().enumerate().filter(|&(i, _)| numbers[i] > 0)
+        {
+            column.count_numbers(numbers[index]);
+            let cells = &mut grid.store[column.slot][grid.rows..];
+            iter::zip(cells, self.values.chunks_exact(width))
+                .for_each(|(to, row)| *to = row[index]);
         }
-        for (index, column) in grid.columns.iter_mut().enumerate() {
-            column.extend(numbers(index, stored[index]..rows));
+        for (position, cell) in &self.others {
+            let row = grid.rows + position / width + 1;
+            grid.set_text(position % width, row, &self.text[cell.clone()])?;
         }
         grid.rows += rows;
         Ok(())

@@ -1,13 +1,12 @@
 //! Rows of any shape that CSV allows, one at a time.
 
 use std::io::Read;
-use std::iter;
 
 use csv::ByteRecord;
 
 use super::{LONGEST_ROW, is_line_end};
 use crate::DataError;
-use crate::cell::{is_blank, unpadded};
+use crate::cell::is_blank;
 use crate::error::excerpt;
 use crate::formats::layout::csv_reader;
 use crate::grid::Grid;
@@ -32,8 +31,8 @@ pub(super) fn read(text: impl Read, separator: u8, grid: &mut Grid) -> Result<()
             return Err(DataError::RaggedRow { row, expected, found, start: excerpt(&record[0]) });
         }
         grid.grow(1, None)?;
-        for (column, cell) in iter::zip(&mut grid.columns, &record) {
-            column.push(unpadded(cell), row, &mut grid.marks)?;
+        for (index, cell) in record.iter().take(expected).enumerate() {
+            grid.set_text(index, row, cell)?;
         }
         grid.rows = row;
     }

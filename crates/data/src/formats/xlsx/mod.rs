@@ -11,7 +11,7 @@ use self::rows::{Cell, Row, Rows};
 use super::archive::{Archive, Seekable};
 use super::damaged;
 use super::layout::{self, SAMPLE_RECORDS};
-use crate::cell::{folded, unpadded};
+use crate::cell::folded;
 use crate::grid::{Grid, Roles};
 use crate::{DataError, Located, memory};
 
@@ -117,14 +117,12 @@ impl<'a> Sheet<'a> {
             grid.grow(1, None)?;
             grid.rows += 1;
             let row = grid.rows;
-            for (index, (name, column)) in (left..).zip(names.iter().zip(&mut grid.columns)) {
-                match cells.next_if(|&(at, _)| at == index).map(|(_, cell)| cell) {
-                    _ if column.is_ignored() => {}
-                    None => column.push(b"", row, &mut grid.marks)?,
-                    Some(Cell::Number(value)) => column.push_number(value, row)?,
-                    Some(Cell::Text(text)) => {
-                        column.push(unpadded(text.as_bytes()), row, &mut grid.marks)?;
-                    }
+            for (index, name) in names.iter().enumerate() {
+                match cells.next_if(|&(at, _)| at == left + index).map(|(_, cell)| cell) {
+                    _ if grid.columns[index].is_ignored() => {}
+                    None => grid.set_text(index, row, b"")?,
+                    Some(Cell::Number(value)) => grid.set_number(index, row, value)?,
+                    Some(Cell::Text(text)) => grid.set_text(index, row, text.as_bytes())?,
                     Some(Cell::Error(text)) => {
                         return Err(DataError::ErrorCell(Located::new(name, row, text)));
                     }
