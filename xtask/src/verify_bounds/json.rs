@@ -42,6 +42,7 @@ fn row(row: &Row) -> Value {
             Bound::AtLeast(least) => json!({"at_least": least}),
             Bound::AtMost(most) => json!({"at_most": most}),
             Bound::Between(least, most) => json!({"at_least": least, "at_most": most}),
+            Bound::Target(least, most) => json!({"target_from": least, "target_to": most}),
             Bound::Above(floor) => json!({"above": floor}),
         }),
         "as_expected": row.as_expected(),

@@ -80,6 +80,8 @@ fn describe(bound: Bound) -> String {
         Bound::AtLeast(least) => format!(">= {}", show(least)),
         Bound::AtMost(most) => format!("<= {}", show(most)),
         Bound::Above(floor) => format!("> {}", show(floor)),
+        Bound::Target(least, f64::INFINITY) => format!("target >= {}", show(least)),
+        Bound::Target(least, most) => format!("target {} to {}", show(least), show(most)),
         Bound::Between(least, most) if show(least) == show(most) => format!("= {}", show(least)),
         Bound::Between(least, most) => format!("{} to {}", show(least), show(most)),
     }

@@ -78,6 +78,8 @@ pub enum Bound {
     Between(f64, f64),
     /// It is above this; if simulated, by more than chance could explain.
     Above(f64),
+    /// It lies in this range, which already allows for chance. The upper end may be infinite.
+    Target(f64, f64),
 }
 
 /// Whether a [`Row`] should hold or be rejected.
@@ -149,6 +151,16 @@ impl Row {
         self.bound = Some(Bound::Above(floor));
     }
 
+    pub(super) fn target(&mut self, least: f64, most: f64) {
+        self.bound = Some(Bound::Target(least, most));
+    }
+
+    /// Pins the value to a figure that was printed to so many significant `digits`.
+    pub(super) fn rounds_to(&mut self, printed: f64, digits: i32) {
+        let margin = 5.0 * 10_f64.powi(printed.abs().log10().floor() as i32 - digits);
+        self.between(printed - margin, printed + margin);
+    }
+
     /// Pins the value to within a share `relative` of `expected`.
     pub(super) fn near(&mut self, expected: f64, relative: f64) {
         let margin = relative * expected.abs();
@@ -165,8 +177,8 @@ impl Row {
 
     /// The chance that right code gets the wrong verdict here, taking errors to be normal.
     ///
-    /// An equality or an inequality is charged as if it were tight. A control, or a value that must
-    /// be clearly above another, is charged by the margin that it showed in this run.
+    /// An equality or an inequality is charged as if it were tight. A control, a target, or a value
+    /// that must be clearly above another, is charged by the margin that it showed in this run.
     pub fn false_alarm(&self) -> f64 {
         match self.role {
             Role::Claim => self.comparisons().map(|comparison| comparison.false_alarm).sum(),
@@ -197,6 +209,11 @@ impl Row {
                 Bound::Above(floor) => {
                     let margin = value.deviation(floor) - TOLERANCE;
                     (TOLERANCE - margin, chance_of_drift(margin))
+                }
+                Bound::Target(least, most) => {
+                    let (over, short) = (value.deviation(least), -value.deviation(most));
+                    let margin = if over.is_nan() || over < short { over } else { short };
+                    (TOLERANCE - margin, chance_of_drift(over) + chance_of_drift(short))
                 }
             };
             Comparison { excess, false_alarm }
@@ -238,6 +255,9 @@ mod tests {
             (ten, None, Some(Bound::Between(0.0, 5.0)), Some(false)),
             (ten, None, Some(Bound::Above(5.0)), Some(true)),
             (ten, None, Some(Bound::Above(6.0)), Some(false)),
+            (ten, None, Some(Bound::Target(9.9, f64::INFINITY)), Some(true)),
+            (ten, None, Some(Bound::Target(10.1, 20.0)), Some(false)),
+            (ten, None, Some(Bound::Target(0.0, 9.9)), Some(false)),
             (None, Some(0.1 + 0.2), Some(Bound::AtMost(0.3)), Some(true)),
             (None, Some(1.0), Some(Bound::Above(1.0)), Some(false)),
             (None, Some(1.0), Some(Bound::AtLeast(f64::INFINITY)), Some(false)),
