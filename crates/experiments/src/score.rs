@@ -24,6 +24,13 @@ pub struct Score {
     pub outcome: Outcome,
 }
 
+impl Score {
+    /// The share of the picks that are false, or zero if there are none.
+    pub fn false_share(&self) -> f64 {
+        self.false_positives as f64 / (self.false_positives + self.true_positives).max(1) as f64
+    }
+}
+
 /// One estimator's scores over many replicates.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Summary {
@@ -56,7 +63,7 @@ impl Summary {
         self.risk.add(score.loss);
         self.fp.add(fp);
         self.tp.add(tp);
-        self.fdr.add(fp / (fp + tp).max(1.0));
+        self.fdr.add(score.false_share());
         self.fwer.add(f64::from(fp > 0.0));
         self.hamming.add(hamming);
         self.exact_recovery.add(f64::from(hamming == 0.0));

@@ -28,7 +28,10 @@ fn a_wrong_threshold_is_caught() {
 
 #[test]
 fn a_wrong_penalty_is_caught() {
-    assert_caught(Fault::Penalty, &["song-cheng-thm-4.2"]);
+    assert_caught(
+        Fault::Penalty,
+        &["song-cheng-estimator-4.1", "song-cheng-thm-2.7", "song-cheng-lemma-3.1"],
+    );
 }
 
 #[test]

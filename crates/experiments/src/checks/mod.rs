@@ -14,10 +14,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-// A group of results is one file, with a `CHECKS` list that `all` names.
-mod false_positives;
+// Each paper is a folder, with a `CHECKS` list that `all` names.
 mod ndaoud;
-mod regression;
+mod song_cheng;
 
 mod figure;
 mod row;
@@ -36,7 +35,7 @@ const Q2: LossPower = LossPower::SQUARED;
 
 /// Every check, in the order of the papers.
 pub fn all() -> impl Iterator<Item = &'static Check> {
-    [ndaoud::CHECKS, false_positives::CHECKS, regression::CHECKS].into_iter().flatten()
+    [ndaoud::CHECKS, song_cheng::CHECKS].into_iter().flatten()
 }
 
 /// How much of a result numbers can test.
