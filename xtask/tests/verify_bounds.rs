@@ -1,5 +1,6 @@
 //! `verify-bounds` as scripts see it.
 
+use std::fs;
 use std::process::Command;
 
 use serde_json::Value;
@@ -9,7 +10,10 @@ type Attempt<T = ()> = Result<T, Box<dyn std::error::Error>>;
 /// The exit status and standard output.
 fn verify(options: &str) -> Attempt<(Option<i32>, String)> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_xtask"));
-    let output = command.arg("verify-bounds").args(options.split(' ')).output()?;
+    // Left to its default, the report would replace the developer's own.
+    let report = tempfile::NamedTempFile::new()?;
+    command.args(["verify-bounds", "--report"]).arg(report.path());
+    let output = command.args(options.split(' ')).output()?;
     Ok((output.status.code(), String::from_utf8(output.stdout)?))
 }
 
@@ -35,5 +39,21 @@ fn the_exit_status_tells_a_pass_from_a_failure_and_from_bad_options() -> Attempt
     let (status, text) = verify("--only ndaoud-thm-3 --break bound")?;
     assert!(status == Some(1) && text.contains("Failed: ndaoud-thm-3"), "{text}");
     assert_eq!(verify("--only no-such-check")?, (Some(2), String::new()));
+    Ok(())
+}
+
+#[test]
+fn the_report_holds_the_table_and_the_figures_that_are_saved() -> Attempt {
+    let folder = tempfile::tempdir()?;
+    let options = "verify-bounds --only ndaoud-recovery --report new/page.html --svg plots";
+    let mut command = Command::new(env!("CARGO_BIN_EXE_xtask"));
+    let output = command.args(options.split(' ')).current_dir(&folder).output()?;
+    assert!(output.status.success() && String::from_utf8(output.stderr)?.contains("page.html"));
+    let page = fs::read_to_string(folder.path().join("new/page.html"))?;
+    assert!(page.contains("1 of 1 checks passed") && page.contains("<td>control rejected</td>"));
+    for id in ["recovery-and-estimation", "recovery-boundaries"] {
+        let svg = fs::read_to_string(folder.path().join(format!("plots/{id}.svg")))?;
+        assert!(svg.starts_with("<svg") && page.contains(&svg) && !svg.contains("not drawn"));
+    }
     Ok(())
 }

@@ -13,6 +13,7 @@ mod output;
 mod predict;
 mod progress;
 mod select;
+mod simulate;
 
 use std::ffi::OsString;
 
@@ -41,6 +42,8 @@ enum Command {
     Predict(predict::Args),
     /// Compute the bounds, rates and exact risks that apply to a sparse problem
     Bounds(bounds::Args),
+    /// Measure the risk and the false picks of rules for sparse means, by Monte Carlo
+    Simulate(Box<simulate::Args>),
     /// Write a data set drawn from the means model or the regression model
     Generate(generate::Args),
 }
@@ -71,6 +74,7 @@ fn execute(cli: Cli) -> anyhow::Result<()> {
         Command::Select(args) => select::run(*args),
         Command::Predict(args) => predict::run(args),
         Command::Bounds(args) => bounds::run(args),
+        Command::Simulate(args) => simulate::run(*args),
         Command::Generate(args) => generate::run(args),
     })
 }

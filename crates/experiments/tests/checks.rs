@@ -22,7 +22,7 @@ fn assert_caught(fault: Fault, ids: &[&str]) {
 fn a_wrong_threshold_is_caught() {
     assert_caught(
         Fault::Threshold,
-        &["ndaoud-estimator-7", "ndaoud-estimator-8", "song-cheng-thm-2.1"],
+        &["ndaoud-estimator-7", "ndaoud-estimator-8", "ndaoud-recovery", "song-cheng-thm-2.1"],
     );
 }
 
@@ -38,7 +38,14 @@ fn a_wrong_penalty_is_caught() {
 fn a_wrong_bound_is_caught() {
     assert_caught(
         Fault::Formula,
-        &["ndaoud-psi", "ndaoud-thm-3", "ndaoud-thm-4", "song-cheng-thm-2.1"],
+        &[
+            "ndaoud-thm-1",
+            "ndaoud-psi",
+            "ndaoud-tail-bounds",
+            "ndaoud-thm-3",
+            "ndaoud-thm-4",
+            "song-cheng-thm-2.1",
+        ],
     );
 }
 

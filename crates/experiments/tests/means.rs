@@ -1,5 +1,7 @@
 //! The engine in the means model, against closed forms and against itself drawing everything.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use approx::assert_relative_eq;
 use sparsebound_core::normal;
 use sparsebound_experiments::*;
@@ -215,5 +217,17 @@ fn studies_past_a_limit_are_refused() -> Attempt {
     for (message, cause) in refusals {
         assert!(message.contains(cause), "{message}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_stopped_run_is_a_shorter_run() -> Attempt {
+    let study = study(10_000, 10, 4.0, &[Rule::Top { s: 10 }])?;
+    let asked = AtomicU64::new(0);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+    let stopped =
+        pool.install(|| study.run_while(1, 0..u64::MAX, || asked.fetch_add(1, Relaxed) < 101))?;
+    assert_eq!(stopped, study.run(1, 101)?);
+    assert_eq!(study.run_while(1, 0..u64::MAX, || false)?[0].risk.count(), 0);
     Ok(())
 }

@@ -23,7 +23,9 @@
 pub mod bounds;
 pub mod generate;
 pub mod predict;
+pub mod rules;
 pub mod select;
+pub mod simulate;
 pub mod stored;
 
 pub use sparsebound_core::{Cancel, InvalidParameter, NoiseLevel, PenaltyWeight, parse_count};

@@ -1,0 +1,243 @@
+//! The rules for a vector of means by name, with the defaults of their options.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::Serialize;
+use sparsebound_core::{
+    InvalidParameter, Level, LossPower, NoiseLevel, PenaltyWeight, SignalStrength, Threshold,
+};
+use sparsebound_estimators::means::{Rule, SlopeWeights};
+
+const LEVEL: f64 = 0.05;
+const MCP_CONCAVITY: f64 = 3.0;
+const SCAD_CONCAVITY: f64 = 3.7;
+
+/// A rule for a vector of means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "snake_case")]
+pub enum RuleName {
+    /// Song and Cheng's (4.1): least squares with the penalty gamma ln(p/k) on the k-th pick
+    #[default]
+    Minimax,
+    /// Their (3.1): the same, with no charge for large values
+    Consistent,
+    /// Ndaoud's (7): a hard threshold that depends on s and a
+    Scaled,
+    /// His (8): a hard threshold that depends on s and q
+    Adaptive,
+    /// The s largest values
+    Top,
+    /// The values above a threshold
+    Hard,
+    /// Each value moved towards zero by a threshold
+    Soft,
+    /// The values that Benjamini and Hochberg's test rejects
+    Bh,
+    /// The sorted l1 penalty
+    Slope,
+    /// The threshold of the minimax concave penalty
+    Mcp,
+    /// The threshold of the smoothly clipped absolute deviation
+    Scad,
+}
+
+impl fmt::Display for RuleName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// The weights of [`RuleName::Slope`]. They parse from `bh`, `log`, or numbers between commas.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Weights {
+    /// Benjamini and Hochberg's thresholds, at the `level`.
+    Bh,
+    /// `σ √(γ ln(p/k))` up to `k = p/2`, and level from there.
+    Log,
+    /// All `p` weights, largest first.
+    Given(Vec<f64>),
+}
+
+impl FromStr for Weights {
+    type Err = OptionError;
+
+    fn from_str(text: &str) -> Result<Self, OptionError> {
+        let number =
+            |part: &str| part.trim().parse().map_err(|_| OptionError::Weights(part.into()));
+        match text {
+            "bh" => Ok(Self::Bh),
+            "log" => Ok(Self::Log),
+            _ => text.split(',').map(number).collect::<Result<_, _>>().map(Self::Given),
+        }
+    }
+}
+
+/// Rules and their options. A rule is taken once for each value in the list that it uses, and an
+/// empty list stands for the default.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Rules {
+    /// By default, minimax alone.
+    pub names: Vec<RuleName>,
+    /// For minimax, consistent, and slope with log weights. By default 2.1.
+    pub gamma: Vec<f64>,
+    /// For bh, and slope with its weights. By default 0.05.
+    pub level: Vec<f64>,
+    /// For hard, soft, mcp and scad, in the data's units. By default `σ √(2 ln p)`.
+    pub threshold: Vec<f64>,
+    /// For mcp and scad. By default 3 and 3.7.
+    pub concavity: Option<f64>,
+    /// The most values that minimax may keep. By default there is no cap.
+    pub max_size: Option<u64>,
+    /// For slope. By default Benjamini and Hochberg's.
+    pub slope_weights: Option<Weights>,
+    /// The `s` that scaled, adaptive and top are told. By default the problem's.
+    pub assumed_s: Option<u64>,
+    /// The `a` that scaled is told. By default the problem's.
+    pub assumed_a: Option<f64>,
+}
+
+/// Why the options describe no rule.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum OptionError {
+    /// A value is outside its range.
+    #[error(transparent)]
+    Parameter(#[from] InvalidParameter),
+    /// An option would have no effect.
+    #[error("no chosen rule uses {option}, which is for {users}")]
+    Unused {
+        /// The option, as the command spells it.
+        option: &'static str,
+        /// The rules that use it.
+        users: &'static str,
+    },
+    /// This part of a list of weights is not a number.
+    #[error("expected bh, log, or numbers between commas, but found {0:?}")]
+    Weights(String),
+}
+
+/// What rules are told of the problem.
+pub(crate) struct Known {
+    pub(crate) p: u64,
+    pub(crate) s: u64,
+    pub(crate) a: SignalStrength,
+    pub(crate) noise: NoiseLevel,
+    pub(crate) q: LossPower,
+}
+
+impl Rules {
+    /// Each rule with each value of its option, in the order given.
+    pub(crate) fn resolve(&self, known: &Known) -> Result<Vec<(RuleName, Rule)>, OptionError> {
+        let names = if self.names.is_empty() { &[RuleName::default()] } else { &self.names[..] };
+        self.refuse_unused(names)?;
+        let mut rules = Vec::new();
+        for &name in names {
+            rules.extend(self.variants(name, known)?.into_iter().map(|rule| (name, rule)));
+        }
+        Ok(rules)
+    }
+
+    fn variants(&self, name: RuleName, known: &Known) -> Result<Vec<Rule>, InvalidParameter> {
+        let by_gamma = |rule: &dyn Fn(_) -> _| {
+            each(&self.gamma, PenaltyWeight::DEFAULT.get(), PenaltyWeight::new, rule)
+        };
+        let by_level = |rule: &dyn Fn(_) -> _| each(&self.level, LEVEL, Level::new, rule);
+        let universal = known.noise.get() * (2.0 * (known.p as f64).ln()).sqrt();
+        let by_cut = |rule: &dyn Fn(_) -> _| each(&self.threshold, universal, Threshold::new, rule);
+        let s = self.assumed_s.unwrap_or(known.s);
+        match name {
+            RuleName::Minimax => by_gamma(&|gamma| Rule::Minimax { gamma, cap: self.max_size }),
+            RuleName::Consistent => by_gamma(&|gamma| Rule::Consistent { gamma }),
+            RuleName::Scaled => {
+                let a = self.assumed_a.map_or(Ok(known.a), SignalStrength::new)?;
+                Ok(vec![Rule::Scaled { s, a }])
+            }
+            RuleName::Adaptive => Ok(vec![Rule::Adaptive { s, q: known.q }]),
+            RuleName::Top => Ok(vec![Rule::Top { s }]),
+            RuleName::Hard => by_cut(&Rule::Hard),
+            RuleName::Soft => by_cut(&Rule::Soft),
+            RuleName::Bh => by_level(&Rule::BenjaminiHochberg),
+            RuleName::Slope => match &self.slope_weights {
+                None | Some(Weights::Bh) => {
+                    by_level(&|level| Rule::Slope(SlopeWeights::BenjaminiHochberg(level)))
+                }
+                Some(Weights::Log) => {
+                    by_gamma(&|gamma| Rule::Slope(SlopeWeights::Logarithmic(gamma)))
+                }
+                Some(Weights::Given(given)) => {
+                    Ok(vec![Rule::Slope(SlopeWeights::Given(given.clone()))])
+                }
+            },
+            RuleName::Mcp => {
+                let concavity = self.concavity.unwrap_or(MCP_CONCAVITY);
+                by_cut(&|threshold| Rule::Mcp { threshold, concavity })
+            }
+            RuleName::Scad => {
+                let concavity = self.concavity.unwrap_or(SCAD_CONCAVITY);
+                by_cut(&|threshold| Rule::Scad { threshold, concavity })
+            }
+        }
+    }
+
+    fn refuse_unused(&self, names: &[RuleName]) -> Result<(), OptionError> {
+        use RuleName::*;
+        let any = |users: &[RuleName]| users.iter().any(|user| names.contains(user));
+        let slope =
+            |with| any(&[Slope]) && *self.slope_weights.as_ref().unwrap_or(&Weights::Bh) == with;
+        let check = |option, given: bool, used: bool, users| {
+            if given && !used { Err(OptionError::Unused { option, users }) } else { Ok(()) }
+        };
+        let used = any(&[Minimax, Consistent]) || slope(Weights::Log);
+        check(
+            "--gamma",
+            !self.gamma.is_empty(),
+            used,
+            "minimax, consistent, and slope with --slope-weights log",
+        )?;
+        let used = any(&[Bh]) || slope(Weights::Bh);
+        check("--level", !self.level.is_empty(), used, "bh, and slope with its weights")?;
+        let used = any(&[Hard, Soft, Mcp, Scad]);
+        check("--threshold", !self.threshold.is_empty(), used, "hard, soft, mcp and scad")?;
+        check("--concavity", self.concavity.is_some(), any(&[Mcp, Scad]), "mcp and scad")?;
+        check("--max-size", self.max_size.is_some(), any(&[Minimax]), "minimax")?;
+        check("--slope-weights", self.slope_weights.is_some(), any(&[Slope]), "slope")?;
+        let used = any(&[Scaled, Adaptive, Top]);
+        check("--assumed-s", self.assumed_s.is_some(), used, "scaled, adaptive and top")?;
+        check("--assumed-a", self.assumed_a.is_some(), any(&[Scaled]), "scaled")
+    }
+}
+
+/// The rule at each of `values`, or else at `default`.
+fn each<T>(
+    values: &[f64],
+    default: f64,
+    check: fn(f64) -> Result<T, InvalidParameter>,
+    rule: &dyn Fn(T) -> Rule,
+) -> Result<Vec<Rule>, InvalidParameter> {
+    let values = if values.is_empty() { &[default] } else { values };
+    values.iter().map(|&value| check(value).map(rule)).collect()
+}
+
+/// The values that a rule runs with, by the names of their options.
+pub(crate) fn parameters(rule: &Rule) -> Vec<(&'static str, f64)> {
+    match *rule {
+        Rule::Hard(threshold) | Rule::Soft(threshold) => vec![("threshold", threshold.get())],
+        Rule::Scad { threshold, concavity } | Rule::Mcp { threshold, concavity } => {
+            vec![("threshold", threshold.get()), ("concavity", concavity)]
+        }
+        Rule::Scaled { s, a } => vec![("s", s as f64), ("a", a.get())],
+        Rule::Adaptive { s, .. } | Rule::Top { s } => vec![("s", s as f64)],
+        Rule::Minimax { gamma, cap: Some(cap) } => {
+            vec![("gamma", gamma.get()), ("max_size", cap as f64)]
+        }
+        Rule::Minimax { gamma, cap: None }
+        | Rule::Consistent { gamma }
+        | Rule::Slope(SlopeWeights::Logarithmic(gamma)) => vec![("gamma", gamma.get())],
+        Rule::BenjaminiHochberg(level) | Rule::Slope(SlopeWeights::BenjaminiHochberg(level)) => {
+            vec![("level", level.get())]
+        }
+        Rule::Slope(SlopeWeights::Given(_)) => Vec::new(),
+    }
+}
