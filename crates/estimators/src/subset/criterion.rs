@@ -31,6 +31,11 @@ pub enum Criterion {
         /// The penalty's weight `γ ≥ 0`; their theory needs `γ > 2`.
         gamma: f64,
     },
+    /// `RSS + per_term · k`.
+    L0 {
+        /// The charge for a term, in units of RSS.
+        per_term: f64,
+    },
     /// `n ln(RSS/n) + per_column · c + per_term · k`.
     LogRss {
         /// The charge for a coefficient.
@@ -78,6 +83,7 @@ impl Criterion {
         match self {
             Self::Aic | Self::Bic | Self::Cp { .. } => Ok(()),
             Self::Ebic { gamma } | Self::Minimax { gamma, .. } => check("gamma", gamma),
+            Self::L0 { per_term } => check("charge per term", per_term),
             Self::LogRss { per_column, per_term } => {
                 check("charge per column", per_column).and(check("charge per term", per_term))
             }
@@ -91,11 +97,13 @@ impl Criterion {
             Self::Cp { sigma } | Self::Minimax { sigma, .. } => {
                 Misfit::Ratio { sigma: sigma.get() }
             }
+            Self::L0 { .. } => Misfit::Ratio { sigma: 1.0 },
             _ => Misfit::Logarithm { rows: n },
         };
         let per_column = match self {
             Self::Aic | Self::Cp { .. } | Self::Minimax { .. } => 2.0,
             Self::Bic | Self::Ebic { .. } => n.ln(),
+            Self::L0 { .. } => 0.0,
             Self::LogRss { per_column, .. } => per_column,
         };
         let in_all_models = per_column * (counts.intercept_columns + counts.forced_columns) as f64;
@@ -105,7 +113,9 @@ impl Criterion {
             Self::Minimax { .. } => {
                 per_column * (counts.forced_columns - counts.forced_terms) as f64
             }
-            Self::LogRss { per_term, .. } => in_all_models + per_term * counts.forced_terms as f64,
+            Self::L0 { per_term } | Self::LogRss { per_term, .. } => {
+                in_all_models + per_term * counts.forced_terms as f64
+            }
         }];
         for size in 1..=largest {
             let k = size as f64;
@@ -113,7 +123,7 @@ impl Criterion {
                 Self::Aic | Self::Bic | Self::Cp { .. } => per_column,
                 Self::Ebic { gamma } => per_column + gamma * (2.0 * ((p - k + 1.0) / k).ln()),
                 Self::Minimax { gamma, .. } => gamma * (p / k).ln(),
-                Self::LogRss { per_term, .. } => per_column + per_term,
+                Self::L0 { per_term } | Self::LogRss { per_term, .. } => per_column + per_term,
             };
             by_size.push(by_size[size - 1] + step);
         }

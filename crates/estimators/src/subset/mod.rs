@@ -33,6 +33,7 @@ mod query;
 mod reduced;
 mod search;
 mod setup;
+mod source;
 mod standardise;
 
 pub use criterion::Criterion;

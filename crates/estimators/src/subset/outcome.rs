@@ -7,7 +7,7 @@ pub struct Model {
     pub terms: Vec<usize>,
     /// The number of their columns, the intercept not counted.
     pub columns: usize,
-    /// The residual sum of squares, from a QR factorisation of those columns.
+    /// The residual sum of squares plus any ridge penalty, from a QR factorisation of those columns.
     pub rss: f64,
     /// Whether `rss` is no more than rounding in the data.
     pub exact_fit: bool,
@@ -66,6 +66,6 @@ pub struct Fit {
     pub intercept: f64,
     /// One for each column of the matrix; zero outside the given terms.
     pub coefficients: Vec<f64>,
-    /// The residual sum of squares.
+    /// The residual sum of squares, plus any ridge penalty.
     pub rss: f64,
 }

@@ -9,21 +9,19 @@ use super::outcome::{Fit, Model, Outcome, Solution};
 use super::query::{MAX_TOP, Query};
 use super::reduced::{LEAST_TOLERANCE, Measured, Reduced};
 use super::search::{self, Found, Goal};
-use super::setup::Coordinates;
 
 /// The problem of choosing terms to predict a response by least squares.
 #[derive(Clone, Debug)]
-pub struct Problem {
-    pub(super) reduced: Reduced,
+pub struct Problem<'a> {
+    pub(super) reduced: Reduced<'a>,
     pub(super) rows: usize,
     /// The mean taken off each column, and last off the response, in the data's units.
     pub(super) centres: Vec<f64>,
     /// The lengths of the same after centring.
     pub(super) lengths: Vec<f64>,
-    pub(super) coordinates: Coordinates,
 }
 
-impl Problem {
+impl Problem<'_> {
     /// The number of rows of positive weight.
     pub fn rows(&self) -> usize {
         self.rows
@@ -47,10 +45,10 @@ impl Problem {
     /// The terms that can be in no model: constant columns, and blocks with dependent columns.
     /// Like forced terms, they do not count among the `p` candidates of a criterion.
     pub fn unusable_terms(&self) -> Vec<usize> {
-        let Reduced { terms, candidates, forced, .. } = &self.reduced;
+        let (candidates, forced) = (&self.reduced.candidates, &self.reduced.forced);
         let unusable =
             |term: &usize| [candidates, forced].iter().all(|t| t.binary_search(term).is_err());
-        (0..terms.len()).filter(unusable).collect()
+        (0..self.reduced.terms.len()).filter(unusable).collect()
     }
 
     /// Groups of linearly dependent terms. Each term stays a candidate, but no model holds a whole
@@ -59,9 +57,11 @@ impl Problem {
         &self.reduced.dependencies
     }
 
-    /// The residual standard deviation of all the terms together. `None` when they fit exactly.
+    /// The residual standard deviation of all the terms together. `None` when they fit exactly,
+    /// and with a ridge.
     pub fn full_model_sigma(&self) -> Option<f64> {
-        let Reduced { dimension, rank, full_rss, exact_rss, .. } = self.reduced;
+        let Reduced { rank, full_rss, exact_rss, .. } = self.reduced;
+        let dimension = self.reduced.dimension;
         (dimension > rank && full_rss > exact_rss)
             .then(|| self.response_length() * (full_rss / (dimension - rank) as f64).sqrt())
     }

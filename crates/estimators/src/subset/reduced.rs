@@ -1,9 +1,12 @@
 //! The data reduced to what least squares needs: the truth against which models are measured.
 
+use std::ops::Deref;
+
 use sparsebound_core::Terms;
 
 use super::error::SubsetError;
-use super::linalg::{Panel, Triangle};
+use super::linalg::Triangle;
+use super::source::Source;
 
 /// Whatever its offset, a response is never called exactly fitted above this share of its total
 /// sum of squares.
@@ -12,24 +15,30 @@ const LARGEST_EXACT_RSS: f64 = 1e-18;
 /// The least relative tolerance in RSS to which optimality is claimed.
 pub(super) const LEAST_TOLERANCE: f64 = 1e-9;
 
-/// Columns and response of length 1, in at most as many rows as there are columns.
+/// What is given of a problem besides its numbers.
 #[derive(Clone, Debug)]
-pub(super) struct Reduced {
-    /// The columns, then the response.
-    pub(super) panel: Panel,
-    /// How far rounding may have moved each of those.
-    pub(super) noise: Vec<f64>,
+pub(super) struct Structure {
     pub(super) terms: Terms,
+    /// How far rounding may have moved each column, and last the response.
+    pub(super) noise: Vec<f64>,
     /// The terms in every model, in increasing order.
     pub(super) forced: Vec<usize>,
+    /// The rows, less the intercept.
+    pub(super) dimension: usize,
+    pub(super) ridge: f64,
+}
+
+/// Columns and response of length 1, and what holds for all of their models.
+#[derive(Clone, Debug)]
+pub(super) struct Reduced<'a> {
+    pub(super) source: Source<'a>,
+    pub(super) structure: Structure,
     /// The other terms whose own columns are independent.
     pub(super) candidates: Vec<usize>,
     pub(super) rank: usize,
     /// Groups of dependent terms; none are listed when columns outnumber `dimension`.
     pub(super) dependencies: Vec<Vec<usize>>,
-    /// The rows, less the intercept.
-    pub(super) dimension: usize,
-    /// The RSS of all the terms together.
+    /// The RSS of all the terms together; zero with a ridge, where it is not computed.
     pub(super) full_rss: f64,
     /// An RSS up to this is an exact fit. Zero when not even the full model is one.
     pub(super) exact_rss: f64,
@@ -60,28 +69,30 @@ impl Measured {
 /// Is asked during long work whether to go on.
 type Proceed<'a> = &'a dyn Fn() -> Result<(), SubsetError>;
 
-impl Reduced {
+impl Deref for Reduced<'_> {
+    type Target = Structure;
+
+    fn deref(&self) -> &Structure {
+        &self.structure
+    }
+}
+
+impl<'a> Reduced<'a> {
     pub(super) fn new(
-        panel: Panel,
-        noise: Vec<f64>,
-        terms: Terms,
-        dimension: usize,
-        forced: &[usize],
+        source: Source<'a>,
+        mut structure: Structure,
         proceed: Proceed,
     ) -> Result<Self, SubsetError> {
-        let mut forced = forced.to_vec();
-        forced.sort_unstable();
-        forced.dedup();
+        structure.forced.sort_unstable();
+        structure.forced.dedup();
+        let (candidates, dependencies) = (Vec::new(), Vec::new());
         let mut reduced = Self {
-            panel,
-            noise,
-            terms,
-            forced,
-            candidates: Vec::new(),
+            source,
+            structure,
+            candidates,
             rank: 0,
-            dependencies: Vec::new(),
-            dimension,
-            full_rss: 1.0,
+            dependencies,
+            full_rss: 0.0,
             exact_rss: 0.0,
         };
         reduced.coefficients(&reduced.forced)?;
@@ -91,7 +102,11 @@ impl Reduced {
             _ => reduced.factorise(&[term]).is_ok(),
         };
         reduced.candidates = (0..reduced.terms.len()).filter(usable).collect();
-        reduced.fit_full_model(proceed)?;
+        if reduced.ridge > 0.0 {
+            reduced.rank = reduced.forced_columns() + reduced.count_columns(&reduced.candidates);
+        } else {
+            reduced.fit_full_model(proceed)?;
+        }
         Ok(reduced)
     }
 
@@ -105,7 +120,7 @@ impl Reduced {
         terms.iter().flat_map(columns).collect()
     }
 
-    fn count_columns(&self, terms: &[usize]) -> usize {
+    pub(super) fn count_columns(&self, terms: &[usize]) -> usize {
         terms.iter().map(|&term| self.terms.width(term)).sum()
     }
 
@@ -113,9 +128,10 @@ impl Reduced {
         self.count_columns(&self.forced)
     }
 
-    /// The rows that the intercept and the forced terms leave.
+    /// The rows that the intercept and the forced terms leave. A ridge adds one for each column.
     pub(super) fn free_dimension(&self) -> usize {
-        self.dimension.saturating_sub(self.forced_columns())
+        if self.ridge > 0.0 { self.rank } else { self.dimension }
+            .saturating_sub(self.forced_columns())
     }
 
     /// Whether the columns outnumber the rows, which leaves the search with no useful bound.
@@ -137,7 +153,8 @@ impl Reduced {
     }
 
     fn triangle(&self, columns: &[(usize, usize)]) -> Triangle {
-        Triangle::new(self.panel.gather(columns.iter().map(|c| c.0).chain([self.response()])))
+        let columns: Vec<_> = columns.iter().map(|&(column, _)| column).collect();
+        Triangle::new(self.source.gather(&columns, self.ridge))
     }
 
     /// # Errors

@@ -6,9 +6,10 @@ use sparsebound_core::{NoiseLevel, Terms};
 
 use super::error::SubsetError;
 use super::limits::Limits;
-use super::linalg::{Panel, compress};
+use super::linalg::compress;
 use super::problem::Problem;
-use super::reduced::Reduced;
+use super::reduced::{Reduced, Structure};
+use super::source::Source;
 use super::standardise::Sample;
 
 /// The rows or the columns must number at most this. The search's memory grows with the square of
@@ -39,24 +40,17 @@ pub struct Setup<'a> {
     pub weights: Option<&'a [f64]>,
     /// Terms that every model holds.
     pub forced: &'a [usize],
+    /// Adds this times `‖β‖²` to every RSS, with the columns centred and of length 1. From 0 to 1e12.
+    pub ridge: f64,
 }
 
-/// What the rows of a problem's panel stand for.
-#[derive(Clone, Debug)]
-pub(super) enum Coordinates {
-    /// A triangular factor, whose last row is all that the columns do not span.
-    Triangular,
-    /// The data's own rows, orthogonal to this column if it is not zero.
-    Rows { constant: Vec<f64> },
-}
-
-impl Problem {
+impl<'a> Problem<'a> {
     /// A problem with no weights and no forced terms.
     ///
     /// # Errors
     /// As for [`with`](Self::with).
     pub fn new(
-        x: DMatrixView<'_, f64>,
+        x: DMatrixView<'a, f64>,
         y: &[f64],
         terms: &Terms,
         intercept: Intercept,
@@ -64,20 +58,23 @@ impl Problem {
         Self::with(x, y, terms, &Setup { intercept, ..Setup::default() }, &Limits::default())
     }
 
-    /// Factorises `[x y]`, reading `x` in place.
+    /// Factorises `[x y]` if it is tall. The matrix is read in place.
     ///
     /// # Errors
-    /// If the shapes disagree, a value is not finite, a weight is negative, the response is
+    /// If the shapes disagree, a value is not finite, a weight or the ridge is out of range, the response is
     /// constant or its sum of squares is out of range, the forced terms are unknown or dependent,
     /// both dimensions exceed [`MAX_ORDER`], or `limits` stop a long factorisation.
     pub fn with(
-        x: DMatrixView<'_, f64>,
+        x: DMatrixView<'a, f64>,
         y: &[f64],
         terms: &Terms,
         setup: &Setup,
         limits: &Limits,
     ) -> Result<Self, SubsetError> {
         let sample = Sample::new(x.nrows(), setup.weights)?;
+        if !(0.0..=1e12).contains(&setup.ridge) {
+            return Err(SubsetError::InvalidRidge(setup.ridge));
+        }
         let (rows, count) = (sample.len(), x.ncols());
         let intercept_columns = usize::from(setup.intercept == Intercept::Fitted);
         check_shape(x.shape(), y.len(), terms, rows, intercept_columns)?;
@@ -107,35 +104,36 @@ impl Problem {
             .collect();
         let centrings = centrings.into_iter().collect::<Result<Vec<_>, _>>()?;
 
-        let read =
-            |j: usize, first, out: &mut [f64]| sample.read(centrings[j], columns[j], first, out);
-        let (mut panel, coordinates) = if rows > count + 1 {
-            (compress(rows, count + 1, &read, &proceed)?, Coordinates::Triangular)
+        let unit = sample.unit();
+        let (source, mut lengths) = if rows > count + 1 {
+            let read = |j: usize, first, out: &mut [f64]| {
+                sample.read(centrings[j], columns[j], first, out)
+            };
+            Source::from_factor(compress(rows, count + 1, &read, &proceed)?)
         } else {
-            let mut panel = Panel::zeros(rows, count + 1);
-            (0..=count).for_each(|j| read(j, 0, &mut panel.values_mut(j)[..rows]));
-            let mut constant = sample.constant();
-            let scale = intercept_columns as f64 / total_weight.sqrt();
-            constant.iter_mut().for_each(|value| *value *= scale);
-            (panel, Coordinates::Rows { constant })
+            Source::in_place(sample, x, y, &centrings)
         };
-        let (mut lengths, mut noise) = (Vec::new(), Vec::new());
-        for (column, &centring) in centrings.iter().enumerate() {
-            let length = panel.normalise(column);
-            lengths.push(sample.true_length(centring, length));
-            noise.push(centring.noise(length, total_weight));
+        let mut noise = Vec::new();
+        for (length, centring) in lengths.iter_mut().zip(&centrings) {
+            noise.push(centring.noise(*length, total_weight));
+            *length = centring.unscale(*length * unit);
         }
         if noise[count] >= 1.0 {
             return Err(SubsetError::ConstantResponse);
         }
         check_response_length(lengths[count])?;
-        let dimension = rows - intercept_columns;
+        let structure = Structure {
+            terms: terms.clone(),
+            noise,
+            forced: setup.forced.to_vec(),
+            dimension: rows - intercept_columns,
+            ridge: setup.ridge,
+        };
         Ok(Self {
-            reduced: Reduced::new(panel, noise, terms.clone(), dimension, setup.forced, &proceed)?,
+            reduced: Reduced::new(source, structure, &proceed)?,
             rows,
             centres: centrings.iter().map(|centring| centring.centre()).collect(),
             lengths,
-            coordinates,
         })
     }
 
@@ -151,43 +149,26 @@ impl Problem {
         &self,
         terms: &[usize],
         sigma: NoiseLevel,
-        mut normal: impl FnMut() -> f64,
+        normal: impl FnMut() -> f64,
     ) -> Result<Self, SubsetError> {
         let old = &self.reduced;
         let response = old.response();
-        let mut values: Vec<f64> = match &self.coordinates {
-            Coordinates::Triangular => {
-                let mut values: Vec<f64> = (0..response).map(|_| normal()).collect();
-                values
-                    .push((response..old.dimension).map(|_| normal().powi(2)).sum::<f64>().sqrt());
-                values
-            }
-            Coordinates::Rows { constant } => {
-                let values: Vec<f64> = constant.iter().map(|_| normal()).collect();
-                let along: f64 = values.iter().zip(constant).map(|(z, c)| z * c).sum();
-                values.iter().zip(constant).map(|(z, c)| z - along * c).collect()
-            }
-        };
+        let mut source = old.source.clone();
         let scale = sigma.get() / self.lengths[response];
-        values.iter_mut().for_each(|value| *value *= scale);
+        source.response =
+            source.draw_noise(old.dimension, normal).iter().map(|z| z * scale).collect();
+        let mut values = vec![0.0; source.rows()];
         for (column, x) in old.coefficients(terms)?.0 {
-            values
-                .iter_mut()
-                .zip(old.panel.values(column))
-                .for_each(|(value, entry)| *value += x * entry);
+            source.read(column, &mut values);
+            source.response.iter_mut().zip(&values).for_each(|(y, value)| *y += x * value);
         }
-        let (mut panel, mut lengths) = (old.panel.clone(), self.lengths.clone());
-        panel.values_mut(response)[..values.len()].copy_from_slice(&values);
-        lengths[response] *= panel.normalise(response);
+        let length = source.response.iter().map(|y| y * y).sum::<f64>().sqrt();
+        source.response.iter_mut().for_each(|y| *y /= length);
+        let mut lengths = self.lengths.clone();
+        lengths[response] *= length;
         check_response_length(lengths[response])?;
-        let (noise, terms) = (old.noise.clone(), old.terms.clone());
-        Ok(Self {
-            reduced: Reduced::new(panel, noise, terms, old.dimension, &old.forced, &|| Ok(()))?,
-            rows: self.rows,
-            centres: self.centres.clone(),
-            lengths,
-            coordinates: self.coordinates.clone(),
-        })
+        let reduced = Reduced::new(source, old.structure.clone(), &|| Ok(()))?;
+        Ok(Self { reduced, rows: self.rows, centres: self.centres.clone(), lengths })
     }
 }
 

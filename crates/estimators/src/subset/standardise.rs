@@ -4,6 +4,7 @@ use super::error::SubsetError;
 use super::linalg::LANES;
 
 /// The rows that count, and how much.
+#[derive(Clone, Debug)]
 pub(super) enum Sample {
     /// This many rows, alike.
     Plain(usize),
@@ -15,7 +16,7 @@ pub(super) enum Sample {
     },
 }
 
-/// A column's values as `(value · scale − mean) − correction`, which lie within ±2.
+/// A column's values as `((value · scale − mean) − correction) · factor`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Centring {
     /// A power of two, so that multiplying by it is exact.
@@ -23,6 +24,7 @@ pub(super) struct Centring {
     mean: f64,
     /// What rounding took from `mean`. It matters for a small spread about a large offset.
     correction: f64,
+    factor: f64,
 }
 
 impl Sample {
@@ -79,10 +81,6 @@ impl Sample {
         values: &[f64],
         total_weight: Option<f64>,
     ) -> Result<Centring, usize> {
-        // A non-finite value turns this sum of zeros into NaN.
-        if fold(values, |value| value * 0.0, |a, b| a + b).is_nan() {
-            return Err(values.iter().take_while(|value| value.is_finite()).count());
-        }
         let largest = match self {
             Self::Plain(_) => fold(values, f64::abs, |a, b| if a > b { a } else { b }),
             Self::Weighted { rows, .. } => {
@@ -90,23 +88,30 @@ impl Sample {
             }
         };
         let scale = 2_f64.powi(-(largest.log2().ceil().clamp(-1020.0, 1020.0) as i32));
-        let Some(total) = total_weight else {
-            return Ok(Centring { scale, mean: 0.0, correction: 0.0 });
-        };
-        let mean = self.sum(values, |value| value * scale) / total;
-        let correction = self.sum(values, |value| value * scale - mean) / total;
-        Ok(Centring { scale, mean, correction })
+        let total = self.sum(values, |value| value * scale);
+        if !total.is_finite() {
+            return Err(values.iter().take_while(|value| value.is_finite()).count());
+        }
+        let mean = total_weight.map_or(0.0, |weight| total / weight);
+        let correction = total_weight
+            .map_or(0.0, |weight| self.sum(values, |value| value * scale - mean) / weight);
+        Ok(Centring { scale, mean, correction, factor: 1.0 })
     }
 
     /// Fills `out` with the centred and weighted values, from the sample's row `first` on.
     pub(super) fn read(&self, centring: Centring, values: &[f64], first: usize, out: &mut [f64]) {
-        let centred = |value: f64| (value * centring.scale - centring.mean) - centring.correction;
+        let centred = move |value: f64| {
+            ((value * centring.scale - centring.mean) - centring.correction) * centring.factor
+        };
         match self {
-            Self::Plain(_) => {
-                out.iter_mut()
-                    .zip(&values[first..])
-                    .for_each(|(out, &value)| *out = centred(value));
-            }
+            Self::Plain(_) => pulp::Arch::new().dispatch(
+                #[inline(always)]
+                || {
+                    out.iter_mut()
+                        .zip(&values[first..])
+                        .for_each(|(out, &value)| *out = centred(value))
+                },
+            ),
             Self::Weighted { rows, .. } => {
                 for (out, &(row, root)) in out.iter_mut().zip(&rows[first..]) {
                     *out = root * centred(values[row]);
@@ -115,19 +120,28 @@ impl Sample {
         }
     }
 
-    /// The length of what [`Self::read`] gave, in the data's units.
-    pub(super) fn true_length(&self, centring: Centring, length: f64) -> f64 {
+    /// What turns a weighted length into the data's units.
+    pub(super) fn unit(&self) -> f64 {
         match self {
-            Self::Plain(_) => length / centring.scale,
-            Self::Weighted { unit, .. } => length * unit / centring.scale,
+            Self::Plain(_) => 1.0,
+            Self::Weighted { unit, .. } => *unit,
         }
     }
 }
 
 impl Centring {
+    pub(super) fn times(self, factor: f64) -> Self {
+        Self { factor, ..self }
+    }
+
     /// The mean that is taken off, in the data's units.
     pub(super) fn centre(self) -> f64 {
         (self.mean + self.correction) / self.scale
+    }
+
+    /// A length of the centred column, in the data's units.
+    pub(super) fn unscale(self, length: f64) -> f64 {
+        length / self.scale
     }
 
     /// How far rounding may have moved the column, as a share of its centred `length`. The floor
@@ -140,12 +154,18 @@ impl Centring {
 
 /// Folds from zero with several accumulators, which the compiler turns into vector registers.
 fn fold(values: &[f64], map: impl Fn(f64) -> f64, combine: impl Fn(f64, f64) -> f64) -> f64 {
-    let (groups, rest) = values.as_chunks::<LANES>();
-    let mut totals = [0.0; LANES];
-    for group in groups {
-        for (total, &value) in totals.iter_mut().zip(group) {
-            *total = combine(*total, map(value));
-        }
-    }
+    let (groups, rest) = values.as_chunks::<{ 2 * LANES }>();
+    let totals = pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            let mut totals = [0.0; 2 * LANES];
+            for group in groups {
+                for (total, &value) in totals.iter_mut().zip(group) {
+                    *total = combine(*total, map(value));
+                }
+            }
+            totals
+        },
+    );
     rest.iter().map(|&value| map(value)).chain(totals).fold(0.0, &combine)
 }

@@ -1,13 +1,17 @@
 //! Problems whose trees are deep, against a plain branch and bound.
 
+use std::cell::Cell;
 use std::sync::{Arc, Mutex};
 
+use proptest::prelude::*;
+use proptest::sample::select;
 use rayon::ThreadPoolBuilder;
 use sparsebound_estimators::subset::{Cancel, Criterion, Limits, Progress, Query, Status};
 
 use crate::claims::check_contest;
 use crate::designs::{Design, Recipe};
 use crate::oracle::{Subset, best_by_dropping, criteria, score};
+use crate::runner::for_random;
 
 /// Checks each kind of query under each of the `limits`, and returns the most nodes that one took.
 fn check(recipe: &Recipe, threads: usize, limits: &[Limits]) -> u64 {
@@ -45,40 +49,44 @@ fn check(recipe: &Recipe, threads: usize, limits: &[Limits]) -> u64 {
     most_nodes
 }
 
-fn check_design(design: Design) {
-    let nodes = (0..10).map(|seed| {
-        let columns = 25 + seed % 6;
-        let mut recipe =
-            Recipe::plain(design, columns + [4, 30, 200, 10][seed % 4], columns, seed as u64);
-        recipe.noise *= [1.0, 1.0, 3.0, 0.1, 1e-4][seed % 5];
-        check(&recipe, 1 + seed % 3, &[Limits::default()])
-    });
-    assert!(nodes.max().unwrap() > 100, "too few nodes to test the tree");
+fn check_design(design: impl Strategy<Value = Design>) {
+    let most_nodes = Cell::new(0);
+    let (spare_rows, noise) = (select(&[4, 10, 30, 200]), select(&[1.0, 1.0, 3.0, 0.1, 1e-4]));
+    for_random(
+        10,
+        (design, 25..=30_usize, spare_rows, noise, 1..4_usize, any::<u64>()),
+        |(design, columns, spare_rows, noise, threads, seed)| {
+            let mut recipe = Recipe::plain(design, columns + spare_rows, columns, seed);
+            recipe.noise *= noise;
+            most_nodes.set(most_nodes.get().max(check(&recipe, threads, &[Limits::default()])));
+        },
+    );
+    assert!(most_nodes.get() > 100, "too few nodes to test the tree");
 }
 
 #[test]
 fn independent_columns() {
-    check_design(Design::Chain(0.0));
+    check_design(Just(Design::Chain(0.0)));
 }
 
 #[test]
 fn correlated_columns() {
-    check_design(Design::Chain(0.9));
+    check_design((0.8..0.99).prop_map(Design::Chain));
 }
 
 #[test]
 fn evenly_falling_singular_values() {
-    check_design(Design::Spectrum(2.0));
+    check_design((1.0..2.5).prop_map(Design::Spectrum));
 }
 
 #[test]
 fn nearly_dependent_columns() {
-    check_design(Design::NearlyDependent(6.0));
+    check_design((2.0..6.0).prop_map(Design::NearlyDependent));
 }
 
 #[test]
 fn raw_products() {
-    check_design(Design::Products);
+    check_design(Just(Design::Products));
 }
 
 /// Long enough for nodes to be parked and resumed, at a condition number of 1e7.
@@ -92,7 +100,8 @@ fn long_searches_are_right_and_keep_valid_bounds_when_stopped() {
 
 #[test]
 fn the_gap_falls_as_a_search_goes_on() {
-    let problem = Recipe::plain(Design::Spectrum(3.0), 120, 60, 1).draw().problem(&[]).unwrap();
+    let data = Recipe::plain(Design::Spectrum(3.0), 120, 60, 1).draw();
+    let problem = data.problem(&[]).unwrap();
     let gap = |nodes| {
         let limits = Limits { nodes: Some(nodes), ..Limits::default() };
         problem.best_by(Criterion::Aic, 60, &limits).unwrap().solutions[0].gap
@@ -103,7 +112,8 @@ fn the_gap_falls_as_a_search_goes_on() {
 
 #[test]
 fn an_observer_sees_a_bound_under_the_best_score_and_can_cancel() {
-    let problem = Recipe::plain(Design::Spectrum(5.0), 200, 90, 1).draw().problem(&[]).unwrap();
+    let data = Recipe::plain(Design::Spectrum(5.0), 200, 90, 1).draw();
+    let problem = data.problem(&[]).unwrap();
     let (cancel, seen) = (Cancel::new(), Arc::new(Mutex::new(Vec::new())));
     let (flag, log) = (cancel.clone(), Arc::clone(&seen));
     let observer = Arc::new(move |progress: &Progress| {

@@ -39,6 +39,7 @@ pub(crate) struct Regression {
     pub(crate) y: Vec<f64>,
     pub(crate) weights: Option<Vec<f64>>,
     pub(crate) terms: Terms,
+    pub(crate) ridge: f64,
     pub(crate) intercept: bool,
 }
 
@@ -72,14 +73,22 @@ impl Recipe {
         // The first row has no weight.
         let weight = |row: usize| row.min(1) as f64 * 10_f64.powf(rng.random_range(-1.0..2.0));
         let weights = self.weighted.then(|| (0..self.rows).map(weight).collect());
-        Regression { x, y: y.as_slice().to_vec(), weights, terms, intercept: self.intercept }
+        Regression {
+            x,
+            y: y.as_slice().to_vec(),
+            weights,
+            ridge: 0.0,
+            terms,
+            intercept: self.intercept,
+        }
     }
 }
 
 impl Regression {
-    pub(crate) fn problem(&self, forced: &[usize]) -> Result<Problem, SubsetError> {
+    pub(crate) fn problem(&self, forced: &[usize]) -> Result<Problem<'_>, SubsetError> {
         let intercept = if self.intercept { Intercept::Fitted } else { Intercept::Absent };
-        let setup = Setup { intercept, weights: self.weights.as_deref(), forced };
+        let setup =
+            Setup { intercept, weights: self.weights.as_deref(), forced, ridge: self.ridge };
         Problem::with(self.x.as_view(), &self.y, &self.terms, &setup, &Limits::default())
     }
 

@@ -1,12 +1,13 @@
 //! Small random problems against every one of their subsets.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+
 use sparsebound_estimators::subset::{Limits, Query, Status, SubsetError};
 
 use crate::claims::check_contest;
-use crate::designs::{Design, Recipe};
+use crate::designs::{Design, Recipe, Regression};
 use crate::oracle::{Subset, criteria, every_subset, score};
+use crate::runner::for_random;
 
 /// Up to 14 terms, of up to `widest` columns.
 fn recipes(designs: impl Strategy<Value = Design>, widest: usize) -> impl Strategy<Value = Recipe> {
@@ -40,6 +41,7 @@ fn any_recipe() -> impl Strategy<Value = Recipe> {
 }
 
 struct Request {
+    ridge: f64,
     forced: Vec<usize>,
     max_columns: usize,
     top: usize,
@@ -48,13 +50,19 @@ struct Request {
 
 impl Default for Request {
     fn default() -> Self {
-        Self { forced: Vec::new(), max_columns: usize::MAX, top: 1, limits: Limits::default() }
+        Self {
+            ridge: 0.0,
+            forced: Vec::new(),
+            max_columns: usize::MAX,
+            top: 1,
+            limits: Limits::default(),
+        }
     }
 }
 
 fn check(recipe: &Recipe, request: &Request) {
-    let Request { forced, max_columns, top, limits } = request;
-    let data = recipe.draw();
+    let Request { ridge, forced, max_columns, top, limits } = request;
+    let data = Regression { ridge: *ridge, ..recipe.draw() };
     let mut all = every_subset(&data);
     let total = all[0].rss;
     let free = |subset: &&Subset| subset.terms.len() == 1 && !forced.contains(&subset.terms[0]);
@@ -71,7 +79,7 @@ fn check(recipe: &Recipe, request: &Request) {
         every_size.clone().nth(recipe.seed as usize % every_size.clone().count()).unwrap();
     let by_size = [every_size, some_size..=some_size].map(Query::best_of_each_size);
     let by_criterion = (0..).zip(criteria(recipe.noise)).map(|(index, criterion)| {
-        Query::best_by(criterion, if index == recipe.seed % 6 { some_size } else { usize::MAX })
+        Query::best_by(criterion, if index == recipe.seed % 7 { some_size } else { usize::MAX })
     });
     for query in by_size.into_iter().chain(by_criterion) {
         let query = Query { max_columns: *max_columns, top: *top, ..query };
@@ -116,58 +124,77 @@ fn check(recipe: &Recipe, request: &Request) {
     }
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        max_shrink_iters: 0,
-        ..ProptestConfig::default()
-    })]
+const CASES: u32 = 250;
 
-    #[test]
-    fn well_conditioned_columns(recipe in recipes(well_conditioned(), 1)) {
-        check(&recipe, &Request::default());
-    }
+fn check_plainly(recipes: impl Strategy<Value = Recipe>) {
+    for_random(CASES, recipes, |recipe| check(&recipe, &Request::default()));
+}
 
-    #[test]
-    fn badly_conditioned_columns(recipe in recipes(badly_conditioned(), 1)) {
-        check(&recipe, &Request::default());
-    }
+#[test]
+fn well_conditioned_columns() {
+    check_plainly(recipes(well_conditioned(), 1));
+}
 
-    #[test]
-    fn blocks(recipe in recipes(prop_oneof![well_conditioned(), badly_conditioned()], 5)) {
-        check(&recipe, &Request::default());
-    }
+#[test]
+fn badly_conditioned_columns() {
+    check_plainly(recipes(badly_conditioned(), 1));
+}
 
-    #[test]
-    fn dependent_columns(recipe in prop_oneof![recipes(Just(Design::Dependent), 1), recipes(Just(Design::Dependent), 3)]) {
-        check(&recipe, &Request::default());
-    }
+#[test]
+fn blocks() {
+    check_plainly(recipes(prop_oneof![well_conditioned(), badly_conditioned()], 5));
+}
 
-    #[test]
-    fn more_columns_than_rows(recipe in recipes(well_conditioned(), 2), rows in 4..12_usize) {
-        check(&Recipe { rows, ..recipe }, &Request::default());
-    }
+#[test]
+fn dependent_columns_and_their_ties() {
+    check_plainly((1..=3_usize).prop_flat_map(|widest| recipes(Just(Design::Dependent), widest)));
+}
 
-    #[test]
-    fn forced_terms_runners_up_and_a_cap_on_columns(
-        recipe in any_recipe(),
-        mut forced in prop::collection::btree_set(0..14_usize, 0..5),
-        max_columns in 1..30_usize,
-        top in 1..6_usize,
-    ) {
-        forced.retain(|&term| term < recipe.widths.len());
-        check(&recipe, &Request { forced: forced.into_iter().collect(), max_columns, top, ..Request::default() });
-    }
+#[test]
+fn more_columns_than_rows() {
+    check_plainly(
+        (recipes(well_conditioned(), 2), 4..12_usize)
+            .prop_map(|(recipe, rows)| Recipe { rows, ..recipe }),
+    );
+}
 
-    #[test]
-    fn stopped_searches_keep_valid_bounds(recipe in any_recipe(), nodes in 0..12_u64, top in 1..3_usize) {
+#[test]
+fn a_ridge_on_tall_or_wide_data() {
+    for_random(CASES, (any_recipe(), 8..40_usize, -8.0..1.0), |(recipe, rows, decades)| {
+        check(
+            &Recipe { rows, ..recipe },
+            &Request { ridge: 10_f64.powf(decades), ..Request::default() },
+        );
+    });
+}
+
+#[test]
+fn forced_terms_runners_up_and_a_cap_on_columns() {
+    let forced = prop::collection::btree_set(0..14_usize, 0..5);
+    for_random(
+        CASES,
+        (any_recipe(), forced, 1..30_usize, 1..6_usize),
+        |(recipe, forced, max_columns, top)| {
+            let forced = forced.into_iter().filter(|&term| term < recipe.widths.len()).collect();
+            check(&recipe, &Request { forced, max_columns, top, ..Request::default() });
+        },
+    );
+}
+
+#[test]
+fn stopped_searches_keep_valid_bounds() {
+    for_random(CASES, (any_recipe(), 0..12_u64, 1..3_usize), |(recipe, nodes, top)| {
         let limits = Limits { nodes: Some(nodes), ..Limits::default() };
         check(&recipe, &Request { limits, top, ..Request::default() });
-    }
+    });
+}
 
-    #[test]
-    fn searches_within_a_gap_keep_valid_bounds(recipe in any_recipe(), gap in 0.0..0.5) {
-        check(&recipe, &Request { limits: Limits { gap, ..Limits::default() }, ..Request::default() });
-    }
+#[test]
+fn searches_within_a_gap_keep_valid_bounds() {
+    for_random(CASES, (any_recipe(), 0.0..0.5), |(recipe, gap)| {
+        check(
+            &recipe,
+            &Request { limits: Limits { gap, ..Limits::default() }, ..Request::default() },
+        );
+    });
 }

@@ -173,7 +173,8 @@ fn bad_data_are_refused_with_the_cause() {
 
 #[test]
 fn bad_queries_are_refused_with_the_cause() {
-    let problem = plain(10, 3).problem(&[0, 1]).unwrap();
+    let data = plain(10, 3);
+    let problem = data.problem(&[0, 1]).unwrap();
     let refusal = |query| problem.search(&query, &Limits::default()).unwrap_err().to_string();
     assert!(refusal(Query::best_of_each_size(2..=usize::MAX)).contains("rank 3"));
     assert!(refusal(Query::best_of_each_size(1..=3)).contains("below the 2 forced"));

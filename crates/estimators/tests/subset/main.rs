@@ -8,3 +8,5 @@ mod double_double;
 mod enumeration;
 mod inputs;
 mod oracle;
+mod runner;
+mod wide_ridge;

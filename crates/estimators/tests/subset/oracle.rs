@@ -28,7 +28,12 @@ fn gram(data: &Regression) -> Matrix {
     };
     let columns: Matrix =
         data.x.as_slice().chunks(data.y.len()).chain([&data.y[..]]).map(centred).collect();
-    columns.iter().map(|a| columns.iter().map(|b| dot(a, b)).collect()).collect()
+    let mut gram: Matrix =
+        columns.iter().map(|a| columns.iter().map(|b| dot(a, b)).collect()).collect();
+    for (j, row) in gram.iter_mut().enumerate().take(data.x.ncols()) {
+        row[j] = row[j] + row[j] * data.ridge.into();
+    }
+    gram
 }
 
 /// The Schur complement of entry `j`, without its row and column.
@@ -67,7 +72,9 @@ pub(crate) fn every_subset(data: &Regression) -> Vec<Subset> {
     let empty = Subset { terms: Vec::new(), columns: 0, rss: scales[gram.len() - 1] };
     let mut all = Vec::new();
     extend(&gram, empty, &data.terms, &scales, &mut all);
-    all.retain(|subset| subset.columns + usize::from(data.intercept) <= data.rows());
+    all.retain(|subset| {
+        data.ridge > 0.0 || subset.columns + usize::from(data.intercept) <= data.rows()
+    });
     all
 }
 
@@ -137,11 +144,12 @@ pub(crate) fn score(
             let extra = 2.0 * (subset.columns - k) as f64;
             subset.rss / sigma.get().powi(2) + gamma * over_ranks(&|i| (p / i).ln()) + extra
         }
+        Criterion::L0 { per_term } => subset.rss + per_term * k as f64,
         Criterion::LogRss { per_column, per_term } => misfit + per_column * c + per_term * k as f64,
     }
 }
 
-pub(crate) fn criteria(sigma: f64) -> [Criterion; 6] {
+pub(crate) fn criteria(sigma: f64) -> [Criterion; 7] {
     let sigma = sparsebound_core::NoiseLevel::new(sigma).unwrap();
     [
         Criterion::Aic,
@@ -149,6 +157,7 @@ pub(crate) fn criteria(sigma: f64) -> [Criterion; 6] {
         Criterion::Ebic { gamma: 1.0 },
         Criterion::Cp { sigma },
         Criterion::Minimax { sigma, gamma: 2.1 },
+        Criterion::L0 { per_term: 4.0 * sigma.get().powi(2) },
         Criterion::LogRss { per_column: 0.5, per_term: 3.0 },
     ]
 }

@@ -112,13 +112,58 @@ impl<S: Simd> Div for Vector<S> {
     lanewise!(div, div_f64s, other);
 }
 
+/// The inner product of two vectors of the same length.
 #[inline(always)]
 pub(crate) fn dot<S: Simd>(simd: S, left: &[Lanes], right: &[Lanes]) -> f64 {
-    let mut total = simd.splat(0.0);
-    for (left, right) in left.iter().zip(right) {
-        total = simd.load(left).mul_add(simd.load(right), total);
+    let (mut even, mut odd) = (simd.splat(0.0), simd.splat(0.0));
+    let ((left_pairs, left_rest), (right_pairs, right_rest)) =
+        (left.as_chunks::<2>(), right.as_chunks::<2>());
+    for (left, right) in left_pairs.iter().zip(right_pairs) {
+        even = simd.load(&left[0]).mul_add(simd.load(&right[0]), even);
+        odd = simd.load(&left[1]).mul_add(simd.load(&right[1]), odd);
     }
-    total.sum()
+    if let ([left], [right]) = (left_rest, right_rest) {
+        even = simd.load(left).mul_add(simd.load(right), even);
+    }
+    (even + odd).sum()
+}
+
+/// [`dot`], for callers with no `simd` token.
+#[pulp::with_simd(product = pulp::Arch::new())]
+#[inline(always)]
+pub(crate) fn product_with<S: Simd>(simd: S, left: &[Lanes], right: &[Lanes]) -> f64 {
+    dot(simd, left, right)
+}
+
+/// The inner product of each of `left` with each of `right`, all of the same length. Each load
+/// serves several sums, and the sums overlap in the pipeline.
+#[inline(always)]
+pub(crate) fn dots<S: Simd, const M: usize, const N: usize>(
+    simd: S,
+    mut left: [&[Lanes]; M],
+    mut right: [&[Lanes]; N],
+) -> [[f64; N]; M] {
+    let len = left[0].len();
+    // Cut here, so that the loop needs no bounds checks.
+    for vector in &mut left {
+        *vector = &vector[..len];
+    }
+    for vector in &mut right {
+        *vector = &vector[..len];
+    }
+    let mut sums = [[simd.splat(0.0); N]; M];
+    for row in 0..len {
+        for (sums, left) in sums.iter_mut().zip(left) {
+            for (sum, right) in sums.iter_mut().zip(right) {
+                *sum = simd.load(&left[row]).mul_add(simd.load(&right[row]), *sum);
+            }
+        }
+    }
+    let mut products = [[0.0; N]; M];
+    for (product, sum) in products.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
+        *product = sum.sum();
+    }
+    products
 }
 
 /// `target += scale · source`, over the shorter of the two.

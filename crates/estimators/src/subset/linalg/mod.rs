@@ -10,7 +10,9 @@ mod symmetric;
 mod triangle;
 
 pub(super) use compress::compress;
-pub(super) use lanes::{LANES, Lanes, Vectors, add_scaled, dot, flat, flat_mut, zeros};
+pub(super) use lanes::{
+    LANES, Lanes, Vectors, add_scaled, dot, dots, flat, flat_mut, product, zeros,
+};
 pub(super) use panel::Panel;
 pub(super) use symmetric::{Symmetric, move_last};
 pub(super) use triangle::Triangle;

@@ -2,7 +2,7 @@
 
 use pulp::Simd;
 
-use super::lanes::{LANES, Lanes, Vectors, add_scaled, dot, flat, flat_mut};
+use super::lanes::{LANES, Lanes, add_scaled, dot, dots, flat, flat_mut, product};
 
 /// Columns are of length about 1, so a squared length below this is nothing. Reflecting on it
 /// would lead into subnormal numbers.
@@ -91,12 +91,6 @@ impl Panel {
     }
 }
 
-#[pulp::with_simd(product = pulp::Arch::new())]
-#[inline(always)]
-fn product_with<S: Simd>(simd: S, left: &[Lanes], right: &[Lanes]) -> f64 {
-    dot(simd, left, right)
-}
-
 #[pulp::with_simd(reflect = pulp::Arch::new())]
 #[inline(always)]
 fn reflect_with<S: Simd>(simd: S, pivot: &[Lanes], rest: &mut [Lanes], head: &mut [f64]) {
@@ -140,18 +134,10 @@ impl Reflector<'_> {
         columns: &mut [Lanes],
         height: usize,
     ) {
-        let mut products = [simd.splat(0.0); N];
-        let mut sources = [self.pivot; N];
-        for (i, source) in sources.iter_mut().enumerate() {
-            *source = &columns[i * height..][..self.pivot.len()];
-        }
-        for (row, pivot) in self.pivot.iter().enumerate() {
-            for (product, source) in products.iter_mut().zip(sources) {
-                *product = simd.load(pivot).mul_add(simd.load(&source[row]), *product);
-            }
-        }
+        let sources: [_; N] = std::array::from_fn(|i| &columns[i * height..]);
+        let [products] = dots(simd, [self.pivot], sources);
         for (i, (head, product)) in heads.iter_mut().zip(products).enumerate() {
-            let multiple = (product.sum() + self.top * *head) * self.scale;
+            let multiple = (product + self.top * *head) * self.scale;
             *head = multiple * self.top - *head;
             add_scaled(simd, &mut columns[i * height..][..self.pivot.len()], -multiple, self.pivot);
         }

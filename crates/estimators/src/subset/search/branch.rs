@@ -8,10 +8,10 @@ use super::relaxation::Side;
 const SAME_COLUMN: f64 = 1e-26;
 
 impl Node {
-    /// Keeps the lower half of the sizes, and returns the upper.
-    pub(super) fn halve_sizes(&mut self) -> Self {
+    /// Keeps the sizes up to `middle`, and returns the rest.
+    pub(super) fn split_sizes(&mut self, middle: usize) -> Self {
         let mut upper = self.fork();
-        self.high = self.low.midpoint(self.high);
+        self.high = middle;
         upper.low = self.high + 1;
         upper
     }

@@ -38,6 +38,12 @@ impl<'a> Cutoffs<'a> {
         }
     }
 
+    /// The size, the bound and the share by which that is under the cutoff, unless it is above.
+    pub(super) fn open_bound(&self, size: usize, bound: f64) -> Option<(usize, f64, f64)> {
+        (!(bound > self[size]))
+            .then(|| (size, bound, (1.0 - bound / self[size]).max(f64::MIN_POSITIVE)))
+    }
+
     /// The cutoffs of sizes `low..=high` fall by at least this for each further column of a block,
     /// up to `available` columns or until they reach `floor`.
     pub(super) fn fall_per_column(

@@ -11,7 +11,7 @@ use super::node::Node;
 use super::schedule::Threads;
 use super::watch::Watch;
 use super::{Search, local};
-use crate::subset::linalg::{LANES, Lanes, Panel, Vectors, dot, flat, flat_mut, zeros};
+use crate::subset::linalg::{LANES, Lanes, Panel, Vectors, dot, dots, flat, flat_mut, zeros};
 
 /// With more free columns than this, the work is shared between threads and watches the clock.
 const MANY_COLUMNS: usize = 128;
@@ -28,11 +28,11 @@ pub(super) fn is_cheaper(node: &Node) -> bool {
 
 /// Offers each of the node's models that may reach its cutoff, unless the search stops first.
 pub(super) fn offer_all(search: &Search, node: &Node, cutoffs: &mut Cutoffs, threads: Threads) {
-    let Some(gram) = gram(node, &search.watch) else { return };
+    let Some(gram) = gram(node, search.watch) else { return };
     let count = gram.terms.len();
     let scan = Scan { search, node, gram: &gram };
     if count > MANY_COLUMNS && gram.has_rows() && threads == Threads::All {
-        let state = || (Cutoffs::new(&search.incumbents), Residuals::new(count));
+        let state = || (Cutoffs::new(search.incumbents), Residuals::new(count));
         (0..count).into_par_iter().for_each_init(state, |(cutoffs, residuals), first| {
             starting_at(&scan, first..first + 1, cutoffs, residuals);
         });
@@ -89,19 +89,46 @@ fn gram_with<S: Simd>(simd: S, node: &Node, watch: &Watch<'_>) -> Option<Gram> {
     }
     let mut rows = Vec::new();
     if node.high > node.forced.len() + 1 {
-        rows = vec![Lanes::default(); Gram::row_span(terms.len()).start];
-        for (i, &(left, left_scale)) in columns.iter().enumerate() {
-            if watch.must_stop_at(i) {
-                return None;
-            }
-            let row = flat_mut(&mut rows[Gram::row_span(i)]);
-            for (product, &(right, right_scale)) in row.iter_mut().zip(&columns[..i]) {
-                *product = dot(simd, left, right) * left_scale * right_scale;
-            }
+        rows = vec![Lanes::default(); Gram::row_span(terms.len().next_multiple_of(4)).start];
+        // As many sums at a time as the registers can hold.
+        if S::F64_LANES == LANES {
+            fill_rows::<S, 4>(simd, &columns, &mut rows, watch)?;
+        } else {
+            fill_rows::<S, 2>(simd, &columns, &mut rows, watch)?;
         }
     }
     let rounding = f64::EPSILON * (16 + panel.rows() / LANES) as f64;
     Some(Gram { terms, rows, with_response, rss: dot(simd, response, response), rounding })
+}
+
+/// Takes columns with their scales. Fills whole squares, which run a little past the diagonal.
+#[inline(always)]
+fn fill_rows<S: Simd, const N: usize>(
+    simd: S,
+    columns: &[(&[Lanes], f64)],
+    rows: &mut [Lanes],
+    watch: &Watch,
+) -> Option<()> {
+    let group = |first: usize| -> [_; N] {
+        std::array::from_fn(|i| columns[(first + i).min(columns.len() - 1)])
+    };
+    for i in (0..columns.len()).step_by(N) {
+        if watch.must_stop_at(i) {
+            return None;
+        }
+        let left = group(i);
+        for j in (0..=i).step_by(N) {
+            let right = group(j);
+            let square = dots(simd, left.map(|column| column.0), right.map(|column| column.0));
+            for (row, products) in square.iter().enumerate() {
+                let out = &mut flat_mut(&mut rows[Gram::row_span(i + row)])[j..j + N];
+                for (column, out) in out.iter_mut().enumerate() {
+                    *out = products[column] * left[row].1 * right[column].1;
+                }
+            }
+        }
+    }
+    Some(())
 }
 
 /// The columns before a first choice, with that one regressed out.

@@ -117,13 +117,18 @@ impl Frontier {
 
     fn record(&self, nodes: impl Iterator<Item = (f64, Node)>, incumbents: &Incumbents) {
         let mut cutoffs = Cutoffs::new(incumbents);
-        let open = &mut self.state().open;
+
         for (height, node) in nodes {
             cutoffs.refresh(node.extra_columns());
-            for (size, rss, gap) in node.live_bounds(height, &cutoffs) {
-                open[size] =
-                    OpenBound { rss: open[size].rss.min(rss), gap: open[size].gap.max(gap) };
-            }
+            self.leave_open(node.live_bounds(height, &cutoffs));
+        }
+    }
+
+    /// Takes sizes with their bounds and gaps.
+    pub(super) fn leave_open(&self, bounds: impl IntoIterator<Item = (usize, f64, f64)>) {
+        let open = &mut self.state().open;
+        for (size, rss, gap) in bounds {
+            open[size] = OpenBound { rss: open[size].rss.min(rss), gap: open[size].gap.max(gap) };
         }
     }
 

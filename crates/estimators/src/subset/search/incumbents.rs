@@ -25,7 +25,7 @@ pub(super) struct Leader {
 }
 
 pub(super) struct Incumbents<'a> {
-    reduced: &'a Reduced,
+    reduced: &'a Reduced<'a>,
     pub(super) goal: &'a Goal,
     /// For each contest, best first: the top models, then any ties that might yet be returned.
     contests: Mutex<Vec<Vec<Measured>>>,
@@ -40,7 +40,7 @@ fn comes_before(a: &Measured, b: &Measured) -> bool {
 }
 
 impl<'a> Incumbents<'a> {
-    pub(super) fn new(reduced: &'a Reduced, goal: &'a Goal) -> Self {
+    pub(super) fn new(reduced: &'a Reduced<'a>, goal: &'a Goal) -> Self {
         let count = if goal.scoring.is_some() { 1 } else { goal.sizes.end() + 1 };
         let contests = Mutex::new(vec![Vec::new(); count]);
         Self { reduced, goal, contests, version: 0.into(), saturated_offers: 0.into() }

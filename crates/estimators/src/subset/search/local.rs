@@ -31,7 +31,11 @@ pub(super) fn start(search: &Search, unaided: bool) -> f64 {
     }
     walk.fill_missing_sizes();
     let columns = search.space.response();
-    if unaided || (columns > 100 && 2 * columns > search.space.reduced.free_dimension()) {
+    if unaided
+        || (columns > 100
+            && 2 * columns > search.space.reduced.dimension
+            && search.space.reduced.ridge == 0.0)
+    {
         restart(search);
     }
     walk.last_step
@@ -79,7 +83,7 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn new(search: &'a Search<'a>) -> Self {
-        let cutoffs = Cutoffs::new(&search.incumbents);
+        let cutoffs = Cutoffs::new(search.incumbents);
         let tableau = Tableau::empty(search.space, search.goal.max_columns);
         Self { search, tableau, cutoffs, barred: Vec::new(), last_step: LEAST_CHANGE }
     }
@@ -234,7 +238,7 @@ impl<'a> Walk<'a> {
             return;
         }
         let mut terms = leader.map_or_else(|| self.tableau.terms.clone(), |model| model.terms);
-        let mut others = space.reduced.candidates.clone();
+        let mut others = space.candidates.clone();
         others.retain(|term| !terms.contains(term));
         others.sort_by_key(|&term| space.width(term));
         // Measuring them one at a time is slow, and seldom needed.

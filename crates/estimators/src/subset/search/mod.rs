@@ -9,9 +9,11 @@ mod frontier;
 mod incumbents;
 mod local;
 mod node;
+mod outer;
 mod price;
 mod reach;
 mod relaxation;
+mod reporter;
 mod schedule;
 mod space;
 mod tableau;
@@ -62,19 +64,27 @@ type Report<'a> = &'a (dyn Fn(&Measured, f64, u64) + Sync);
 struct Search<'a> {
     space: &'a Space<'a>,
     goal: &'a Goal,
-    incumbents: Incumbents<'a>,
-    frontier: Frontier,
-    watch: Watch<'a>,
+    incumbents: &'a Incumbents<'a>,
+    frontier: &'a Frontier,
+    watch: &'a Watch<'a>,
     report: Report<'a>,
 }
 
 pub(super) fn run(reduced: &Reduced, goal: &Goal, limits: &Limits, report: Report) -> Found {
-    let space = &Space::new(reduced);
+    // The outer search makes small spaces of its own.
+    let is_outer = outer::suits(reduced);
+    let space =
+        &Space::new(reduced, if is_outer { Vec::new() } else { reduced.candidates.clone() });
     let attempt = |threads| {
-        let (incumbents, frontier) = (Incumbents::new(reduced, goal), Frontier::new(goal));
+        let (incumbents, frontier) = (&Incumbents::new(reduced, goal), &Frontier::new(goal));
         let search =
-            Search { space, goal, incumbents, frontier, watch: Watch::new(limits), report };
-        let is_repeatable = search.explore(threads);
+            Search { space, goal, incumbents, frontier, watch: &Watch::new(limits), report };
+        let is_repeatable = if is_outer {
+            outer::explore(&search, threads);
+            true
+        } else {
+            search.explore(threads)
+        };
         let (nodes, stopped) = (search.watch.nodes(), search.watch.stop_reason());
         (Found { findings: search.findings(), nodes, stopped }, is_repeatable)
     };
@@ -95,11 +105,8 @@ impl Search<'_> {
         let (roots, out_of_reach) = reach::plan(self.space.reduced, self.goal, self.watch.limits);
         let price = local::start(self, out_of_reach.is_some());
         let root = |sizes| Node::root(self.space, sizes, price);
-        self.frontier.give_up(out_of_reach.map(root), &self.incumbents);
-        let is_repeatable =
-            schedule::explore(self, roots.into_iter().rev().map(root).collect(), threads);
-        self.frontier.give_up_parked(&self.incumbents);
-        is_repeatable
+        self.frontier.give_up(out_of_reach.map(root), self.incumbents);
+        schedule::explore(self, roots.into_iter().rev().map(root).collect(), threads)
     }
 
     fn findings(&self) -> Vec<Finding> {

@@ -90,7 +90,7 @@ impl Node {
             forced: Vec::new(),
             forced_columns: 0,
             free: (0..space.response()).map(|index| Column::new(space, index)).collect(),
-            free_terms: space.reduced.candidates.len(),
+            free_terms: space.candidates.len(),
             low: *sizes.start(),
             high: *sizes.end(),
             floor: 0.0,
@@ -248,9 +248,8 @@ impl Node {
         cutoffs: &Cutoffs,
     ) -> impl Iterator<Item = (usize, f64, f64)> {
         (self.low.max(self.forced.len())..=self.high).filter_map(move |size| {
-            let cutoff = cutoffs[size];
-            let bound = self.bound_at(height, size).max((1.0 - self.gap) * cutoff);
-            (!(bound > cutoff)).then(|| (size, bound, (1.0 - bound / cutoff).min(self.gap)))
+            cutoffs
+                .open_bound(size, self.bound_at(height, size).max((1.0 - self.gap) * cutoffs[size]))
         })
     }
 

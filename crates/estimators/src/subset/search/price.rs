@@ -13,41 +13,58 @@ const LARGEST_STEP: f64 = 1.5;
 /// A relative change in the price that hardly counts.
 const STEADY: f64 = 0.05;
 
-impl Node {
-    /// The slope between the cutoffs at the two ends of the range, if there are two.
-    fn chord(&self, cutoffs: &Cutoffs) -> Option<f64> {
+/// The sizes `low..=high` of a node with this many forced terms.
+#[derive(Clone, Copy)]
+pub(super) struct Sizes {
+    pub(super) forced: usize,
+    pub(super) low: usize,
+    pub(super) high: usize,
+}
+
+impl Sizes {
+    /// The slope between the cutoffs at the two ends, if there are two.
+    fn chord(self, cutoffs: &Cutoffs) -> Option<f64> {
         let steps = (self.high - self.low) as f64;
         (steps > 0.0).then(|| (cutoffs[self.low] - cutoffs[self.high]) / steps)
     }
 
-    /// Whether the cutoffs sag too far under their chord for one line to serve them all.
-    pub(super) fn needs_two_prices(&self, cutoffs: &Cutoffs) -> bool {
-        self.chord(cutoffs).is_some_and(|slope| {
-            let line = |size: usize| cutoffs[self.low] - slope * (size - self.low) as f64;
-            (self.low + 1..self.high)
-                .any(|size| line(size) - cutoffs[size] > MOST_SAG * slope.abs())
-        })
+    /// The last size of the lower half, if the cutoffs sag too far for one line to serve them all.
+    pub(super) fn split(self, cutoffs: &Cutoffs) -> Option<usize> {
+        let slope = self.chord(cutoffs)?;
+        let sag =
+            |size: usize| cutoffs[self.low] - slope * (size - self.low) as f64 - cutoffs[size];
+        let is_deep = (self.low + 1..self.high).any(|size| sag(size) > MOST_SAG * slope.abs());
+        is_deep.then(|| self.low.midpoint(self.high))
     }
 
-    /// Moves the price to the chord, unless the relaxation would then take a number of terms
-    /// outside the range. Returns whether it has hardly changed.
+    /// The chord, unless the relaxation, which has `taken` terms at the `old` price, would then
+    /// take a number outside the range. Away from the chord it moves by at most a factor `step`.
+    pub(super) fn next_price(self, old: f64, taken: f64, cutoffs: &Cutoffs, step: f64) -> f64 {
+        // The price at which the relaxation would about fill a model of this size.
+        let filling =
+            |size: usize| old * ((taken + 0.5) / ((size - self.forced) as f64 + 0.5)).sqrt();
+        let at_least = filling(self.high).min(old * step);
+        let price = match self.chord(cutoffs).filter(|&slope| slope > 0.0) {
+            chord if !(taken > 0.0) => chord.unwrap_or(old),
+            Some(slope) => slope.max(at_least).min(filling(self.low).max(old / step)),
+            None => at_least.max(old / step),
+        };
+        price.clamp(LEAST_PRICE, 1.0)
+    }
+}
+
+impl Node {
+    pub(super) fn sizes(&self) -> Sizes {
+        Sizes { forced: self.forced.len(), low: self.low, high: self.high }
+    }
+
+    /// Sets the price for the next sweep, and returns whether it has hardly changed.
     pub(super) fn choose_price(&mut self, cutoffs: &Cutoffs, fall_per_column: f64) -> bool {
         let old = self.price;
         let per_term =
             old + fall_per_column * self.free_extra_columns() as f64 / self.free_terms as f64;
         let taken = self.relaxation.as_ref().map_or(0.0, |r| r.spending()) / per_term;
-        // The price at which the relaxation would about fill a model of this size.
-        let filling =
-            |size: usize| old * ((taken + 0.5) / ((size - self.forced.len()) as f64 + 0.5)).sqrt();
-
-        let price = match self.chord(cutoffs).filter(|&slope| slope > 0.0) {
-            chord if !(taken > 0.0) => chord.unwrap_or(old),
-            Some(slope) => slope
-                .max(filling(self.high).min(old * LARGEST_STEP))
-                .min(filling(self.low).max(old / LARGEST_STEP)),
-            None => filling(self.high).min(old * LARGEST_STEP).max(old / LARGEST_STEP),
-        };
-        self.price = price.clamp(LEAST_PRICE, 1.0);
+        self.price = self.sizes().next_price(old, taken, cutoffs, LARGEST_STEP);
         (self.price - old).abs() <= STEADY * old
     }
 

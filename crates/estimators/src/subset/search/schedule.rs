@@ -5,12 +5,12 @@
 //! nodes now and then, and starts again from the weakest one.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::{Duration, Instant};
 
 use rayon::Scope;
 
 use super::Search;
 use super::node::Node;
+use super::reporter::Reporter;
 use super::worker::{Step, Worker};
 
 /// A search of fewer nodes is over before another thread would wake, unless it has many columns.
@@ -21,7 +21,6 @@ const FIRST_DIVE: u64 = 8192;
 const SHORTEST_DIVE: u64 = 1024;
 /// Dives are lengthened so that about this many take place while the nodes grow by a factor e.
 const DIVES: u64 = 256;
-const REPORT_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Threads {
@@ -50,23 +49,20 @@ pub(super) fn explore(search: &Search, stack: Vec<Node>, threads: Threads) -> bo
 struct Diver<'a> {
     search: &'a Search<'a>,
     worker: Worker<'a>,
-    number: usize,
+    reporter: Reporter<'a>,
     stack: Vec<Node>,
     nodes_left: u64,
-    next_report: Instant,
 }
 
 impl<'a> Diver<'a> {
     fn new(search: &'a Search<'a>, stack: Vec<Node>, threads: Threads) -> Self {
-        let number = search.frontier.enlist(stack.iter().map(|node| node.gap).fold(0.0, f64::max));
-        let next_report = Instant::now() + REPORT_INTERVAL;
+        let reporter = Reporter::new(search, stack.iter().map(|node| node.gap).fold(0.0, f64::max));
         Self {
             search,
             worker: Worker::new(search, threads),
-            number,
+            reporter,
             stack,
             nodes_left: FIRST_DIVE,
-            next_report,
         }
     }
 
@@ -100,6 +96,7 @@ impl<'a> Diver<'a> {
             Step::Divided(rest) => self.stack.insert(self.stack.len() - 1, rest),
             Step::Stopped => {
                 frontier.give_up(self.stack.drain(..), incumbents);
+                frontier.give_up_parked(incumbents);
                 return false;
             }
         }
@@ -107,8 +104,9 @@ impl<'a> Diver<'a> {
         if self.nodes_left == 0 {
             self.end_dive();
         }
-        if watch.limits.progress.is_some() && Instant::now() >= self.next_report {
-            self.report();
+        if self.reporter.is_due() {
+            let gaps = self.stack.iter_mut().map(|node| self.worker.update_gap(node));
+            self.reporter.report(gaps.fold(0.0, f64::max));
         }
         true
     }
@@ -131,20 +129,9 @@ impl<'a> Diver<'a> {
     }
 
     fn resume(&mut self) -> bool {
-        let Some(parked) = self.search.frontier.resume(self.number) else { return false };
+        let Some(parked) = self.search.frontier.resume(self.reporter.worker) else { return false };
         self.nodes_left = self.dive_length();
-        self.stack.extend(parked.wake(&self.search.watch));
+        self.stack.extend(parked.wake(self.search.watch));
         true
-    }
-
-    fn report(&mut self) {
-        let Search { frontier, incumbents, watch, report, .. } = self.search;
-        let own =
-            self.stack.iter_mut().map(|node| self.worker.update_gap(node)).fold(0.0, f64::max);
-        let gap = frontier.update_gap(self.number, own);
-        if let Some(best) = incumbents.last_leader() {
-            report(&best, gap, watch.nodes());
-        }
-        self.next_report = Instant::now() + REPORT_INTERVAL;
     }
 }

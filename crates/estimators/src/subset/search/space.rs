@@ -1,15 +1,18 @@
 //! The candidate columns as the search sees them.
 
+use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use pulp::Simd;
 
-use crate::subset::linalg::{Lanes, Panel, dot, flat_mut, zeros};
+use crate::subset::linalg::{Lanes, Panel, compress, dot, flat_mut, zeros};
 use crate::subset::reduced::Reduced;
 
 pub(super) struct Space<'a> {
-    pub(super) reduced: &'a Reduced,
+    pub(super) reduced: &'a Reduced<'a>,
+    /// In increasing order.
+    pub(super) candidates: Vec<usize>,
     /// The candidates' columns, then the response, with the forced terms regressed out. Each block
     /// is orthonormal, which changes no model's fit and lets the relaxation charge more for it.
     pub(super) panel: Arc<Panel>,
@@ -22,14 +25,15 @@ pub(super) struct Space<'a> {
 }
 
 impl<'a> Space<'a> {
-    pub(super) fn new(reduced: &'a Reduced) -> Self {
+    pub(super) fn new(reduced: &'a Reduced<'a>, mut candidates: Vec<usize>) -> Self {
+        candidates.sort_unstable();
+        candidates.dedup();
         let (columns, term_of): (Vec<_>, Vec<_>) =
-            reduced.columns_of(&reduced.candidates).into_iter().unzip();
+            reduced.columns_of(&candidates).into_iter().unzip();
         let mut noise: Vec<f64> = columns.iter().map(|&column| reduced.noise[column]).collect();
         let forced = reduced.columns_of(&reduced.forced);
-        let all =
-            forced.iter().map(|&(column, _)| column).chain(columns).chain([reduced.response()]);
-        let mut panel = reduced.panel.gather(all);
+        let all = forced.iter().map(|&(column, _)| column).chain(columns);
+        let mut panel = reduced.source.gather(&Vec::from_iter(all), reduced.ridge);
         if !forced.is_empty() {
             (0..forced.len()).for_each(|column| panel.regress_out(column));
             panel = panel.gather(forced.len()..panel.columns());
@@ -42,7 +46,20 @@ impl<'a> Space<'a> {
             start += block.len();
         }
         let gram_rows = vec![OnceLock::new(); term_of.len() + 1];
-        Self { reduced, panel: Arc::new(panel), term_of, noise, gram_rows }
+        Self { reduced, candidates, panel: Arc::new(panel), term_of, noise, gram_rows }
+    }
+
+    /// Replaces a tall panel by its triangular factor, which makes each node cheaper.
+    pub(super) fn compress(&mut self) {
+        let panel = &self.panel;
+        let read = |column, first, out: &mut [f64]| {
+            out.copy_from_slice(&panel.values(column)[first..][..out.len()])
+        };
+        if panel.rows() > 2 * panel.columns() {
+            let Ok(factor) =
+                compress(panel.rows(), panel.columns(), &read, &|| Ok::<_, Infallible>(()));
+            self.panel = Arc::new(factor);
+        }
     }
 
     /// The response's place in the panel, which is also the number of columns.
@@ -51,7 +68,7 @@ impl<'a> Space<'a> {
     }
 
     pub(super) fn has_blocks(&self) -> bool {
-        self.term_of.len() > self.reduced.candidates.len()
+        self.term_of.len() > self.candidates.len()
     }
 
     pub(super) fn width(&self, term: usize) -> usize {

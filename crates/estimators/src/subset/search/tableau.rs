@@ -102,7 +102,7 @@ impl<'a> Tableau<'a> {
             return Some((term_of[column], highest));
         }
         let mut rest = gains;
-        let totals = self.space.reduced.candidates.iter().map(|&term| {
+        let totals = self.space.candidates.iter().map(|&term| {
             let own;
             (own, rest) = rest.split_at(self.space.width(term));
             (term, own.iter().sum::<f64>() - charge * (own.len() - 1) as f64)

@@ -41,7 +41,7 @@ pub(super) struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub(super) fn new(search: &'a Search<'a>, threads: Threads) -> Self {
-        Self { search, threads, cutoffs: Cutoffs::new(&search.incumbents), moves: Vec::new() }
+        Self { search, threads, cutoffs: Cutoffs::new(search.incumbents), moves: Vec::new() }
     }
 
     pub(super) fn visit(&mut self, node: &mut Node) -> Step {
@@ -80,8 +80,8 @@ impl<'a> Worker<'a> {
                     None => continue,
                 }
             }
-            if node.needs_two_prices(&self.cutoffs) {
-                return Some(Step::Divided(node.halve_sizes()));
+            if let Some(middle) = node.sizes().split(&self.cutoffs) {
+                return Some(Step::Divided(node.split_sizes(middle)));
             }
             if node.sweeps >= WARM_UP.len() && !(last_slack - slack > WORTHWHILE * slack.abs()) {
                 return node.branch_on(node.strongest_term()).map(Step::Divided);
@@ -176,7 +176,7 @@ impl<'a> Worker<'a> {
         };
         node.sweeps += 1;
         if let Some(relaxation) = &mut node.relaxation {
-            relaxation.sweep(how, &self.search.watch);
+            relaxation.sweep(how, self.search.watch);
         }
     }
 
@@ -187,7 +187,7 @@ impl<'a> Worker<'a> {
         let duals = node.relaxation.take().map(|relaxation| relaxation.duals()).unwrap_or_default();
         // With too many columns any of them is involved, and their RSS is zero.
         if node.columns() <= self.search.space.reduced.free_dimension() + 1
-            && let Err(relation) = node.rebuild(&duals, &self.search.watch)
+            && let Err(relation) = node.rebuild(&duals, self.search.watch)
         {
             self.trim(node)?;
             if let Some(term) = node.redundant_term(self.search, &relation) {
