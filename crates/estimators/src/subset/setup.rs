@@ -78,11 +78,7 @@ impl<'a> Problem<'a> {
         let (rows, count) = (sample.len(), x.ncols());
         let intercept_columns = usize::from(setup.intercept == Intercept::Fitted);
         check_shape(x.shape(), y.len(), terms, rows, intercept_columns)?;
-        let is_long = rows as f64 * count as f64 * rows.min(count).max(16) as f64 > QUICK_WORK;
-        let proceed = || match limits.stop_reason().filter(|_| is_long) {
-            Some(status) => Err(SubsetError::Stopped(status)),
-            None => Ok(()),
-        };
+        let proceed = permission(rows, count, limits);
 
         let in_place = |j| x.column(j).data.into_slice();
         let columns: Vec<&[f64]> = (0..count).map(in_place).chain([y]).collect();
@@ -144,12 +140,14 @@ impl<'a> Problem<'a> {
     /// not drawn.
     ///
     /// # Errors
-    /// If a term is unknown, the terms are dependent, or the new response is out of range.
+    /// If a term is unknown, the terms are dependent, the new response is out of range, or
+    /// `limits` stop a long computation.
     pub fn redrawn(
         &self,
         terms: &[usize],
         sigma: NoiseLevel,
         normal: impl FnMut() -> f64,
+        limits: &Limits,
     ) -> Result<Self, SubsetError> {
         let old = &self.reduced;
         let response = old.response();
@@ -157,7 +155,8 @@ impl<'a> Problem<'a> {
         let scale = sigma.get() / self.lengths[response];
         source.response =
             source.draw_noise(old.dimension, normal).iter().map(|z| z * scale).collect();
-        let mut values = vec![0.0; source.rows()];
+        let source_rows = source.rows();
+        let mut values = vec![0.0; source_rows];
         for (column, x) in old.coefficients(terms)?.0 {
             source.read(column, &mut values);
             source.response.iter_mut().zip(&values).for_each(|(y, value)| *y += x * value);
@@ -167,8 +166,25 @@ impl<'a> Problem<'a> {
         let mut lengths = self.lengths.clone();
         lengths[response] *= length;
         check_response_length(lengths[response])?;
-        let reduced = Reduced::new(source, old.structure.clone(), &|| Ok(()))?;
+        let reduced = Reduced::new(
+            source,
+            old.structure.clone(),
+            &permission(source_rows, response, limits),
+        )?;
         Ok(Self { reduced, rows: self.rows, centres: self.centres.clone(), lengths })
+    }
+}
+
+/// What long work on a matrix of this shape asks before it goes on.
+fn permission(
+    rows: usize,
+    columns: usize,
+    limits: &Limits,
+) -> impl Fn() -> Result<(), SubsetError> + Sync {
+    let is_long = rows as f64 * columns as f64 * rows.min(columns).max(16) as f64 > QUICK_WORK;
+    move || match is_long.then(|| limits.stop_reason()).flatten() {
+        Some(status) => Err(SubsetError::Stopped(status)),
+        None => Ok(()),
     }
 }
 

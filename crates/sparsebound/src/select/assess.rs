@@ -86,7 +86,7 @@ impl Run<'_> {
                     .with_response(iter::zip(0.., means.iter().copied()).map(noisy).collect());
                 let (sample, problem) = match folds {
                     Some(_) => (&redrawn, redrawn.problem(clock)),
-                    None => (sample, problem.redrawn(truth, sigma, normal)),
+                    None => (sample, problem.redrawn(truth, sigma, normal, &clock.for_setup())),
                 };
                 let problem = &match problem {
                     Err(SubsetError::Stopped(_)) => return Ok(None),

@@ -122,7 +122,7 @@ struct Fold<'a> {
     index: usize,
     whole: &'a Sample<'a>,
     training: &'a Sample<'a>,
-    problem: &'a Problem,
+    problem: &'a Problem<'a>,
     held_out: &'a [usize],
 }
 
@@ -216,10 +216,9 @@ impl Run<'_> {
         let folds = &self.folds.expect("folds are made for whatever needs them").0;
         let attempt = |index: usize, clock: &Clock| {
             let (whole, held_out) = (self.sample, &folds[index]);
-            let Some((training, problem)) = &whole.holding_out(held_out, clock)? else {
-                return Ok(None);
-            };
-            job(&Fold { index, whole, training, problem, held_out }, clock).map(Some)
+            whole.holding_out(held_out, clock, |training, problem| {
+                job(&Fold { index, whole, training, problem, held_out }, clock)
+            })
         };
         let results = clock.repeat((what, folds.len()), u32::MAX, |index, clock| {
             attempt(index, clock).map_err(|error| SelectError::InFold(index + 1, Box::new(error)))

@@ -51,9 +51,10 @@ impl<'a> Sample<'a> {
         self.weights.as_ref().map_or(1.0, |weights| weights[row])
     }
 
-    pub(super) fn problem(&self, clock: &Clock) -> Result<Problem, SubsetError> {
+    pub(super) fn problem(&self, clock: &Clock) -> Result<Problem<'_>, SubsetError> {
         let intercept = if self.intercept { Intercept::Fitted } else { Intercept::Absent };
-        let setup = Setup { intercept, weights: self.weights.as_deref(), forced: &self.forced };
+        let setup =
+            Setup { intercept, weights: self.weights.as_deref(), forced: &self.forced, ridge: 0.0 };
         Problem::with(self.x.as_view(), &self.y, &self.terms, &setup, &clock.for_setup())
     }
 
@@ -98,15 +99,16 @@ impl<'a> Sample<'a> {
         Ok(x.map(|x| Sample { x: Cow::Owned(x), y, weights, ..self.borrowed() }))
     }
 
-    /// The sample and its problem with some rows held out, unless time runs out.
+    /// Runs `job` on the sample and its problem with some rows held out, unless time runs out.
     ///
     /// A level that only those rows have cannot be fitted. Its column goes, so that the rest of the
     /// factor stays a candidate, and it is predicted as the first level is.
-    pub(super) fn holding_out(
+    pub(super) fn holding_out<T>(
         &self,
         held_out: &[usize],
         clock: &Clock,
-    ) -> Result<Option<(Sample<'_>, Problem)>, SelectError> {
+        job: impl FnOnce(&Sample, &Problem) -> Result<T, SelectError>,
+    ) -> Result<Option<T>, SelectError> {
         let mut weights: Vec<f64> = (0..self.y.len()).map(|row| self.weight(row)).collect();
         held_out.iter().for_each(|&row| weights[row] = 0.0);
         let (mut columns, mut widths) = (Vec::new(), Vec::new());
@@ -125,17 +127,15 @@ impl<'a> Sample<'a> {
                 Cow::Owned(Terms::from_widths(widths).expect("each term keeps a column"));
         }
         loop {
-            match sample.problem(clock) {
-                Ok(problem) => return Ok(Some((sample, problem))),
+            let dependent = match sample.problem(clock) {
+                Ok(problem) => return job(&sample, &problem).map(Some),
                 Err(SubsetError::Stopped(_)) => return Ok(None),
-                // In these rows it adds nothing to the other forced terms.
-                Err(SubsetError::DependentTerms(terms))
-                    if let Some(place) = sample.forced.iter().rposition(|t| terms.contains(t)) =>
-                {
-                    sample.forced.remove(place);
-                }
+                Err(SubsetError::DependentTerms(terms)) => terms,
                 Err(error) => return Err(error.into()),
-            }
+            };
+            // In these rows the last of them adds nothing to the other forced terms.
+            let place = sample.forced.iter().rposition(|term| dependent.contains(term));
+            sample.forced.remove(place.ok_or(SubsetError::DependentTerms(dependent))?);
         }
     }
 

@@ -31,7 +31,7 @@ pub(super) struct Found {
 #[derive(Clone, Copy)]
 pub(super) struct Run<'a> {
     pub(super) sample: &'a Sample<'a>,
-    pub(super) problem: &'a Problem,
+    pub(super) problem: &'a Problem<'a>,
     pub(super) options: &'a Options,
     /// Needed by the criterion of cross-validation.
     pub(super) folds: Option<&'a Folds>,
