@@ -1,5 +1,7 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
+mod bench;
+mod stress;
 mod verify_bounds;
 
 use std::process::ExitCode;
@@ -14,11 +16,15 @@ type TaskResult = Result<ExitCode, Box<dyn std::error::Error>>;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     VerifyBounds(verify_bounds::Options),
+    Bench(bench::Options),
+    Stress(stress::Options),
 }
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::VerifyBounds(options) => verify_bounds::run(&options),
+        Task::Bench(options) => bench::run(&options),
+        Task::Stress(options) => stress::run(&options),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error}");

@@ -1,0 +1,131 @@
+//! `cargo xtask bench`: times the exact search, beside a peer's times if given.
+
+mod instance;
+mod peer;
+mod task;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use sparsebound_estimators::subset::Limits;
+use sparsebound_report::{Cell, Table, significant};
+
+use self::instance::Instance;
+use self::peer::{Agreement, PeerTimes};
+use self::task::{Answer, Task};
+use crate::TaskResult;
+
+/// Quick runs are repeated for this long, and the median counts.
+const LEAST_TIME: Duration = Duration::from_millis(200);
+/// A peer counts as at most this many seconds, whether or not it finished.
+const PEER_LIMIT: f64 = 60.0;
+
+/// Times the exact best-subset search, from the matrix in memory to the proved models.
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// CSV files with the response last, or names such as ar5-n5-weak-p60 and
+    /// wide-const-n1000-p10000. By default, the 18 families at --p.
+    instances: Vec<String>,
+    /// What to search for.
+    #[arg(long, value_enum, default_value_t = Task::Bic)]
+    task: Task,
+    /// The columns of the 18 families.
+    #[arg(long, default_value_t = 60)]
+    p: usize,
+    /// The seed of the instances that are generated.
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// The most terms in a model; for kridge, the size. [default: 20 for path, 10 for kridge]
+    #[arg(long)]
+    max_size: Option<usize>,
+    /// JSON Lines of a peer's times, with the keys task, instance and seconds.
+    #[arg(long, value_name = "FILE")]
+    peer: Option<PathBuf>,
+    /// Writes the generated instances to this folder as CSV, for a peer to run on.
+    #[arg(long, value_name = "DIR")]
+    write: Option<PathBuf>,
+    /// The seconds allowed for each search.
+    #[arg(long, default_value_t = 60, value_name = "SECONDS")]
+    time_limit: u32,
+    /// The threads of each search.
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: u16,
+}
+
+pub(crate) fn run(options: &Options) -> TaskResult {
+    let peer =
+        options.peer.as_deref().map(|path| PeerTimes::read(path, options.task)).transpose()?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.into()).build()?;
+    let names = match &options.instances[..] {
+        [] => instance::families(options.p),
+        given => given.to_vec(),
+    };
+    let mut header = vec!["instance", "n", "p", "size", "status", "nodes", "seconds"];
+    header.extend(peer.iter().flat_map(|_| ["peer", "ratio", "answer"]));
+    let mut table = Table::new(header).with_digits(3);
+    let (mut times, mut ratios, mut is_refuted) = (Vec::new(), Vec::new(), false);
+    for name in names {
+        let instance = Instance::load(&name, options.seed, options.write.as_deref())?;
+        let (seconds, answer) = pool.install(|| time(&instance, options))?;
+        times.push(seconds);
+        let mut row: Vec<Cell> = vec![
+            instance.name.as_str().into(),
+            instance.x.nrows().into(),
+            instance.x.ncols().into(),
+            answer.size.into(),
+            format!("{:?}", answer.status).into(),
+            answer.nodes.into(),
+            seconds.into(),
+        ];
+        if let Some(peer) = &peer {
+            let run = peer
+                .fastest(&instance.name)
+                .ok_or(format!("the peer has no time for {}", instance.name))?;
+            let (peer_seconds, agreement) =
+                (run.seconds.min(PEER_LIMIT), peer.compare(&instance.name, &answer));
+            is_refuted |= agreement == Agreement::Refuted;
+            ratios.push(peer_seconds / seconds);
+            row.extend([
+                peer_seconds.into(),
+                (peer_seconds / seconds).into(),
+                agreement.to_string().into(),
+            ]);
+        }
+        table.push(row);
+    }
+    let mut out = std::io::stdout().lock();
+    writeln!(out, "{table}\nGeometric mean: {} seconds.", significant(geometric_mean(&times), 3))?;
+    if let Some(least) = ratios.iter().copied().reduce(f64::min) {
+        let [mean, least] = [geometric_mean(&ratios), least].map(|ratio| significant(ratio, 4));
+        writeln!(
+            out,
+            "The peer's time over ours: {mean} in the geometric mean, and {least} at least."
+        )?;
+    }
+    Ok(if is_refuted { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn time(instance: &Instance, options: &Options) -> Result<(f64, Answer), String> {
+    let (first, mut times) = (Instant::now(), Vec::new());
+    loop {
+        let start = Instant::now();
+        let deadline = Some(start + Duration::from_secs(options.time_limit.into()));
+        let answer = options.task.solve(
+            instance,
+            options.max_size,
+            Limits { deadline, ..Limits::default() },
+        );
+        times.push(start.elapsed().as_secs_f64());
+        let answer = answer.map_err(|error| format!("{}: {error}", instance.name))?;
+        if first.elapsed() >= LEAST_TIME {
+            times.sort_by(f64::total_cmp);
+            return Ok((times[times.len() / 2], answer));
+        }
+    }
+}
+
+fn geometric_mean(values: &[f64]) -> f64 {
+    (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
+}
