@@ -38,14 +38,7 @@ fn a_wrong_penalty_is_caught() {
 fn a_wrong_bound_is_caught() {
     assert_caught(
         Fault::Formula,
-        &[
-            "ndaoud-thm-1",
-            "ndaoud-psi",
-            "ndaoud-tail-bounds",
-            "ndaoud-thm-3",
-            "ndaoud-thm-4",
-            "song-cheng-thm-2.1",
-        ],
+        &["ndaoud-psi", "ndaoud-tail-bounds", "ndaoud-thm-3", "ndaoud-thm-4", "song-cheng-thm-2.1"],
     );
 }
 

@@ -95,8 +95,8 @@ fn draw(
         .guide("hard estimation", Guide::Region(a_2, LAST))
         .guide("the best possible is in here", Guide::Text(0.5 * t_star, 7.3))
         .guide("no estimator gets down here", Guide::Text(0.5 * t_star, 2.8))
-        .guide("Lines are exact, markers simulated.", Guide::Text(a_2.midpoint(LAST), 13.4))
-        .guide("The error bars fit inside the markers.", Guide::Text(a_2.midpoint(LAST), 12.6))
+        .guide("lines exact, markers simulated", Guide::Text(a_2.midpoint(LAST), 13.4))
+        .guide("error bars within the markers", Guide::Text(a_2.midpoint(LAST), 12.6))
         .guide("support known", Guide::Horizontal(1.0));
     Ok(())
 }
