@@ -76,7 +76,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn run_table(path: &Path) -> anyhow::Result<()> {
-    let filled = fill_table(input::open(path)?)?;
+    let filled = fill_table(input::table(path)?)?;
     filled.notes.iter().for_each(|note| output::remark("note", note));
     output::print(|out| filled.table.write_csv(out))
 }

@@ -122,7 +122,9 @@ fn with_remedy(error: DataError) -> anyhow::Error {
         }
         DataError::ForcedSetAside(_) => "to use text as categories, name it in --factor too",
         DataError::SimilarLevels(..) => "make them agree, or keep them apart with --factor",
-        DataError::NoCompleteRows(_) | DataError::TooManyLevels { .. } => "--exclude leaves it out",
+        DataError::NestedColumn(_)
+        | DataError::NoCompleteRows(_)
+        | DataError::TooManyLevels { .. } => "--exclude leaves it out",
         _ => return error.into(),
     };
     anyhow!("{error}; {remedy}")

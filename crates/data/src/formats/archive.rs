@@ -28,6 +28,6 @@ pub(super) fn read(source: Source, sheet: Option<&str>, roles: Roles) -> Result<
         Some(sheet) => Err(DataError::NotAWorkbook(sheet.to_owned())),
         #[cfg(feature = "numpy")]
         None if holds(".npy") => super::numpy::read_npz(archive, roles),
-        None => Err(DataError::UnsupportedFormat("a zip archive of some other kind of file")),
+        None => Err(DataError::UnsupportedFormat("a zip archive other than .xlsx or .npz")),
     }
 }

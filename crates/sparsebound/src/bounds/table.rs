@@ -1,11 +1,10 @@
 //! A table of quantities and inputs, with the values filled in.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 
 use rayon::prelude::*;
 use sparsebound_bounds::{EvaluationError, Inputs, Quantity, Value};
-use sparsebound_data::{DataError, Sheet};
+use sparsebound_data::{DataError, Sheet, TableFile};
 use sparsebound_report::{Cell, Table};
 
 const RESULTS: [&str; 2] = ["value", "ln_value"];
@@ -50,7 +49,7 @@ pub enum TableError {
 ///
 /// # Errors
 /// If the file is not such a table, or any row lacks an input or is outside its quantity's domain.
-pub fn fill_table(input: impl Read) -> Result<FilledTable, TableError> {
+pub fn fill_table<'a>(input: impl Into<TableFile<'a>>) -> Result<FilledTable, TableError> {
     let Sheet { mut names, rows, title_lines } = Sheet::read(input, |name| {
         Inputs::NAMES.iter().chain(&["extra"]).any(|input| name.eq_ignore_ascii_case(input))
     })?;

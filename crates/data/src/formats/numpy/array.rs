@@ -12,9 +12,12 @@ use crate::grid::Grid;
 /// How many values are decoded before they are dealt to their columns.
 const BATCH: usize = 1 << 16;
 
+type Decoder<R> = fn(Array<R>, &mut Grid, usize) -> Result<(), DataError>;
+
 /// A vector or a matrix whose header has been read.
 pub(super) struct Array<R: Read> {
     file: NpyFile<BufReader<R>>,
+    decoder: Decoder<R>,
     pub(super) rows: usize,
     pub(super) columns: usize,
 }
@@ -31,6 +34,7 @@ impl<R: Read> Array<R> {
                 return Err(DataError::UnusableArray(fault));
             }
         };
+        let decoder = Self::decoder(&file.dtype())?;
         let item = file.dtype().num_bytes().unwrap_or(0) as u64;
         if length.is_some_and(|length| rows.saturating_mul(columns).saturating_mul(item) > length) {
             return Err(damaged("NumPy")(format!(
@@ -41,29 +45,56 @@ impl<R: Read> Array<R> {
             return Err(DataError::Empty);
         }
         let count = |count| usize::try_from(count).unwrap_or(usize::MAX);
-        Ok(Self { file, rows: count(rows), columns: count(columns) })
+        Ok(Self { file, decoder, rows: count(rows), columns: count(columns) })
     }
 
     /// Reads the values into `grid`, from its column `first` on.
     pub(super) fn read(self, grid: &mut Grid, first: usize) -> Result<(), DataError> {
-        let dtype = self.file.dtype();
-        let kind = match &dtype {
+        (self.decoder)(self, grid, first)
+    }
+
+    fn decoder(dtype: &DType) -> Result<Decoder<R>, DataError> {
+        let kind = match dtype {
             DType::Plain(kind) => Some((kind.type_char(), kind.size_field())),
             _ => None,
         };
         match kind {
-            Some((TypeChar::Bool, 1)) => self.read_as::<bool>(grid, first, f64::from),
-            Some((TypeChar::Int, 1)) => self.read_as::<i8>(grid, first, f64::from),
-            Some((TypeChar::Int, 2)) => self.read_as::<i16>(grid, first, f64::from),
-            Some((TypeChar::Int, 4)) => self.read_as::<i32>(grid, first, f64::from),
-            Some((TypeChar::Int, 8)) => self.read_as::<i64>(grid, first, |value| value as f64),
-            Some((TypeChar::Uint, 1)) => self.read_as::<u8>(grid, first, f64::from),
-            Some((TypeChar::Uint, 2)) => self.read_as::<u16>(grid, first, f64::from),
-            Some((TypeChar::Uint, 4)) => self.read_as::<u32>(grid, first, f64::from),
-            Some((TypeChar::Uint, 8)) => self.read_as::<u64>(grid, first, |value| value as f64),
-            Some((TypeChar::Float, 2)) => self.read_as::<f16>(grid, first, f64::from),
-            Some((TypeChar::Float, 4)) => self.read_as::<f32>(grid, first, f64::from),
-            Some((TypeChar::Float, 8)) => self.read_as::<f64>(grid, first, f64::from),
+            Some((TypeChar::Bool, 1)) => {
+                Ok(|array, grid, first| array.read_as::<bool>(grid, first, f64::from))
+            }
+            Some((TypeChar::Int, 1)) => {
+                Ok(|array, grid, first| array.read_as::<i8>(grid, first, f64::from))
+            }
+            Some((TypeChar::Int, 2)) => {
+                Ok(|array, grid, first| array.read_as::<i16>(grid, first, f64::from))
+            }
+            Some((TypeChar::Int, 4)) => {
+                Ok(|array, grid, first| array.read_as::<i32>(grid, first, f64::from))
+            }
+            Some((TypeChar::Int, 8)) => {
+                Ok(|array, grid, first| array.read_as::<i64>(grid, first, |value| value as f64))
+            }
+            Some((TypeChar::Uint, 1)) => {
+                Ok(|array, grid, first| array.read_as::<u8>(grid, first, f64::from))
+            }
+            Some((TypeChar::Uint, 2)) => {
+                Ok(|array, grid, first| array.read_as::<u16>(grid, first, f64::from))
+            }
+            Some((TypeChar::Uint, 4)) => {
+                Ok(|array, grid, first| array.read_as::<u32>(grid, first, f64::from))
+            }
+            Some((TypeChar::Uint, 8)) => {
+                Ok(|array, grid, first| array.read_as::<u64>(grid, first, |value| value as f64))
+            }
+            Some((TypeChar::Float, 2)) => {
+                Ok(|array, grid, first| array.read_as::<f16>(grid, first, f64::from))
+            }
+            Some((TypeChar::Float, 4)) => {
+                Ok(|array, grid, first| array.read_as::<f32>(grid, first, f64::from))
+            }
+            Some((TypeChar::Float, 8)) => {
+                Ok(|array, grid, first| array.read_as::<f64>(grid, first, f64::from))
+            }
             _ => Err(DataError::UnusableArray(format!(
                 "an array of dtype {} does not hold real numbers of up to 64 bits; \
                  save it as a float64 array",

@@ -54,6 +54,9 @@ pub(super) fn read(source: Source, roles: Roles) -> Result<Grid, DataError> {
 /// A column for each top-level field.
 fn new_grid(metadata: &FileMetaData, roles: Roles) -> Result<Grid, DataError> {
     let fields = metadata.schema().get_fields();
+    if fields.is_empty() {
+        return Err(DataError::Empty);
+    }
     let names: Vec<String> =
         fields.iter().map(|f| composed(f.name().trim()).into_owned()).collect();
     let mut roles = roles(&names)?;
