@@ -34,12 +34,13 @@ impl Symmetric {
         Self { order, tiles, diagonal: zeros(order), held: Vec::new(), held_count: 0 }
     }
 
-    /// A copy with no held updates, which would otherwise be applied twice over.
+    /// Applies the held updates, which would otherwise be applied twice over, and makes `copy` equal.
     #[inline(always)]
-    pub(crate) fn fork<S: Simd>(&mut self, simd: S) -> Self {
+    pub(crate) fn copy_into<S: Simd>(&mut self, simd: S, copy: &mut Self) {
         self.apply_held(simd);
-        let (tiles, diagonal) = (self.tiles.clone(), self.diagonal[..self.width()].to_vec());
-        Self { order: self.order, tiles, diagonal, held: Vec::new(), held_count: 0 }
+        copy.tiles.clone_from(&self.tiles);
+        self.diagonal().clone_into(&mut copy.diagonal);
+        (copy.order, copy.held_count) = (self.order, 0);
     }
 
     #[inline(always)]
@@ -60,8 +61,8 @@ impl Symmetric {
             self.apply_held(simd);
         }
         let size = 2 * self.diagonal.len();
-        if self.held.is_empty() {
-            self.held = vec![Lanes::default(); limit * size];
+        if self.held.len() < limit * size {
+            self.held.resize(limit * size, Lanes::default());
         }
         self.held_count * size
     }

@@ -75,6 +75,11 @@ impl Triangle {
         &self.inverse.column(index)[..=index / LANES]
     }
 
+    /// Row `index` of `R`, indexed like the panel's columns.
+    pub(crate) fn factor_row(&self, index: usize) -> &[f64] {
+        self.factor_rows.values(index)
+    }
+
     pub(crate) fn rss(&self) -> f64 {
         self.panel.squared_length(self.panel.columns() - 1)
     }

@@ -2,25 +2,25 @@
 
 use super::Search;
 use super::node::{Column, Node};
-use super::relaxation::Side;
+use super::relaxation::{Relaxation, Side};
 
 /// Two residuals within this squared angle of each other are the same column.
 const SAME_COLUMN: f64 = 1e-26;
 
 impl Node {
     /// Keeps the sizes up to `middle`, and returns the rest.
-    pub(super) fn split_sizes(&mut self, middle: usize) -> Self {
-        let mut upper = self.fork();
+    pub(super) fn split_sizes(&mut self, middle: usize, spares: &mut Vec<Relaxation>) -> Self {
+        let mut upper = self.fork(spares);
         self.high = middle;
         upper.low = self.high + 1;
         upper
     }
 
     /// Keeps the models with `term`, and returns those without. `None` if there are neither.
-    pub(super) fn branch_on(&mut self, term: usize) -> Option<Self> {
+    pub(super) fn branch_on(&mut self, term: usize, spares: &mut Vec<Relaxation>) -> Option<Self> {
         // Done now, so that both children share the work.
         self.update_residuals()?;
-        let mut without = self.fork();
+        let mut without = self.fork(spares);
         without.fix(term, Side::Out);
         self.fix(term, Side::In);
         Some(without)

@@ -21,21 +21,23 @@ impl<'a> Cutoffs<'a> {
         Self { incumbents, version: None, leaders: Vec::new(), extra_columns: 0, by_size }
     }
 
-    /// Updates the cutoffs, for models with this many more columns than terms.
-    pub(super) fn refresh(&mut self, extra_columns: usize) {
+    /// Updates the cutoffs, for models with this many more columns than terms. Returns whether they
+    /// may have changed.
+    pub(super) fn refresh(&mut self, extra_columns: usize) -> bool {
         let incumbents = self.incumbents;
         let extra_columns = if incumbents.goal.scoring.is_some() { extra_columns } else { 0 };
         let version = Some(incumbents.version());
         if version != self.version {
             self.leaders = incumbents.models_to_beat();
         } else if extra_columns == self.extra_columns {
-            return;
+            return false;
         }
         (self.version, self.extra_columns) = (version, extra_columns);
         for size in incumbents.goal.sizes.clone() {
             let leader = self.leaders[incumbents.contest_of(size)];
             self.by_size[size] = incumbents.cutoff(leader, size, extra_columns);
         }
+        true
     }
 
     /// The size, the bound and the share by which that is under the cutoff, unless it is above.

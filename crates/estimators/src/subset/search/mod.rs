@@ -4,6 +4,7 @@
 
 mod branch;
 mod cutoffs;
+mod dropping;
 mod enumerate;
 mod frontier;
 mod incumbents;

@@ -103,11 +103,15 @@ impl Node {
         }
     }
 
-    pub(super) fn fork(&mut self) -> Self {
+    /// A copy, which reuses the storage of one of the `spares` if there is any.
+    pub(super) fn fork(&mut self, spares: &mut Vec<Relaxation>) -> Self {
         Self {
             forced: self.forced.clone(),
             free: self.free.clone(),
-            relaxation: self.relaxation.as_mut().map(Relaxation::fork),
+            relaxation: self
+                .relaxation
+                .as_mut()
+                .map(|own| own.fork(spares.pop().unwrap_or_default())),
             residuals: Arc::clone(&self.residuals),
             waiting: self.waiting.clone(),
             ..*self

@@ -85,9 +85,12 @@ impl Relaxation {
         relaxation
     }
 
-    pub(super) fn fork(&mut self) -> Self {
-        let (m, b, groups) = (fork(&mut self.m), self.b.clone(), self.groups.clone());
-        Self { m, b, groups, ..*self }
+    /// A copy, in the storage of `spare`.
+    pub(super) fn fork(&mut self, mut spare: Self) -> Self {
+        copy_matrix(&mut self.m, &mut spare.m);
+        spare.b.clone_from(&self.b);
+        spare.groups.clone_from(&self.groups);
+        Self { m: spare.m, b: spare.b, groups: spare.groups, ..*self }
     }
 
     /// `(w_j, d_j)` for each column.
@@ -144,6 +147,12 @@ impl Relaxation {
     pub(super) fn branching_scores(&self) -> impl Iterator<Item = f64> {
         let diagonal = &flat(self.m.diagonal())[..self.len];
         diagonal.iter().zip(flat(&self.b)).map(|(m, b)| b * b / m.sqrt())
+    }
+
+    /// What dropping each column would add to the bound.
+    pub(super) fn rises(&self) -> Vec<f64> {
+        let diagonal = &flat(self.m.diagonal())[..self.len];
+        diagonal.iter().zip(flat(&self.b)).map(|(m, b)| b * b / m).collect()
     }
 
     pub(super) fn sweep(&mut self, how: Sweep, watch: &Watch) {
@@ -222,10 +231,10 @@ fn build_with<S: Simd>(
     this.watch_diagonal(simd);
 }
 
-#[pulp::with_simd(fork = pulp::Arch::new())]
+#[pulp::with_simd(copy_matrix = pulp::Arch::new())]
 #[inline(always)]
-fn fork_with<S: Simd>(simd: S, matrix: &mut Symmetric) -> Symmetric {
-    matrix.fork(simd)
+fn copy_matrix_with<S: Simd>(simd: S, matrix: &mut Symmetric, copy: &mut Symmetric) {
+    matrix.copy_into(simd, copy);
 }
 
 /// What the columns can gain beyond their prices. Counting it keeps the bound valid when prices
@@ -253,18 +262,18 @@ fn sweep_with<S: Simd>(simd: S, this: &mut Relaxation, how: Sweep, watch: &Watch
 
         // With g = 1/M_jj + d_j, r = w_j + b_j/M_jj and ρ² = r²/(price · g), the best w_j is
         // r u/ρ, where (ρ − u)(1 − ρu) = barrier · u (1 − u²). One round from the present u does.
+        // Everything is multiplied through, since each division holds up the next column.
         let (gm, rm) = (1.0 + d * m, b + w * m);
-        let unit = (price * m * gm).recip();
-        let rho_squared = rm * rm * unit;
-        let e = 1.0 + rho_squared + how.barrier * price * m * unit;
-        let best = 2.0 * rm / (m * (e + (e * e - 4.0 * rho_squared).sqrt()));
+        let (scale, square) = (price * m * gm, rm * rm);
+        let e = scale + square + how.barrier * price * m;
+        let best = 2.0 * rm * price * gm / (e + (e * e - 4.0 * square * scale).sqrt());
 
         // Going past the best must leave at least half of the pivot that the best would.
         let further = w + how.stride * (best - w);
         let is_safe = (2.0 * further * further - best * best) * m < price * gm;
         let new_w = if is_safe { further } else { best };
         let new_d = new_w * new_w * price.recip();
-        if (new_d - d).abs() * m < SMALL_STEP && (new_d - d).abs() < 0.5 * d {
+        if this.len > 64 && (new_d - d).abs() * m < SMALL_STEP && (new_d - d).abs() < 0.5 * d {
             // Not worth an update of M. The gain must still equal the price.
             this.set_column(simd, j, (price * d).sqrt().copysign(rm), d, price);
         } else if new_d * m < gm && new_d > 0.0 {

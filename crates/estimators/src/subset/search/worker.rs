@@ -4,8 +4,9 @@
 //! so that a NaN can never close one.
 
 use super::cutoffs::Cutoffs;
+use super::dropping::{self, Dropping};
 use super::node::Node;
-use super::relaxation::{Side, Sweep};
+use super::relaxation::{Relaxation, Side, Sweep};
 use super::schedule::Threads;
 use super::{Search, enumerate, local};
 
@@ -19,6 +20,9 @@ const STRIDE: f64 = 1.4;
 const WORTHWHILE: f64 = 0.2;
 /// Start afresh once the margin for rounding exceeds this share of the price.
 const MOST_ERROR: f64 = 0.01;
+
+/// The closed nodes whose storage a worker keeps.
+const MOST_SPARES: usize = 16;
 
 /// What became of a node.
 #[expect(clippy::large_enum_variant, reason = "it is only returned, and a box would allocate")]
@@ -37,11 +41,21 @@ pub(super) struct Worker<'a> {
     pub(super) threads: Threads,
     cutoffs: Cutoffs<'a>,
     moves: Vec<(usize, Side)>,
+    /// Those of closed nodes, kept for their storage.
+    spares: Vec<Relaxation>,
+    dropping: Dropping,
 }
 
 impl<'a> Worker<'a> {
     pub(super) fn new(search: &'a Search<'a>, threads: Threads) -> Self {
-        Self { search, threads, cutoffs: Cutoffs::new(search.incumbents), moves: Vec::new() }
+        Self {
+            search,
+            threads,
+            cutoffs: Cutoffs::new(search.incumbents),
+            moves: Vec::new(),
+            spares: Vec::new(),
+            dropping: Dropping::default(),
+        }
     }
 
     pub(super) fn visit(&mut self, node: &mut Node) -> Step {
@@ -49,7 +63,12 @@ impl<'a> Worker<'a> {
         {
             node.relaxation = None;
         }
-        self.work_on(node).unwrap_or(Step::Closed)
+        self.work_on(node).unwrap_or_else(|| {
+            if self.spares.len() < MOST_SPARES {
+                self.spares.extend(node.relaxation.take());
+            }
+            Step::Closed
+        })
     }
 
     /// Brings the node's gap up to date, and returns it.
@@ -76,15 +95,21 @@ impl<'a> Worker<'a> {
             }
             if !node.has_sound_relaxation() {
                 match self.rebuild(node)? {
-                    Some(term) => return node.branch_on(term).map(Step::Divided),
+                    Some(term) => return node.branch_on(term, &mut self.spares).map(Step::Divided),
                     None => continue,
                 }
             }
+            if dropping::suits(node) {
+                node.update_residuals()?;
+                if self.dropping.offer_all(self.search, node, &mut self.cutoffs) {
+                    return watch.stop_reason().map(|_| Step::Stopped);
+                }
+            }
             if let Some(middle) = node.sizes().split(&self.cutoffs) {
-                return Some(Step::Divided(node.split_sizes(middle)));
+                return Some(Step::Divided(node.split_sizes(middle, &mut self.spares)));
             }
             if node.sweeps >= WARM_UP.len() && !(last_slack - slack > WORTHWHILE * slack.abs()) {
-                return node.branch_on(node.strongest_term()).map(Step::Divided);
+                return node.branch_on(node.strongest_term(), &mut self.spares).map(Step::Divided);
             }
             last_slack = slack;
             self.sweep(node);
