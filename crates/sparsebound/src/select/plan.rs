@@ -6,10 +6,13 @@ use sparsebound_report::significant;
 
 use super::clock::Clock;
 use super::sample::Sample;
+use super::search::Run;
 use super::shape::Shape;
 use super::{Criterion, Models, Options, SelectError, Status};
 
 const DEFAULT_EBIC_GAMMA: f64 = 1.0;
+/// A model is put down to chance if noise would give this many as good, on average.
+const MATCHES_BY_CHANCE: f64 = 0.1;
 
 /// The options with every default filled in.
 pub(super) struct Plan {
@@ -76,6 +79,30 @@ impl Plan {
             }
             _ => None,
         }
+    }
+
+    /// With a few dozen rows, the best fit of noise often beats EBIC's penalty within the default
+    /// cap. If that may be all that `model` is, this puts the cap below it and returns `true`.
+    pub(super) fn lower_cap(&mut self, run: Run, model: &Model) -> Result<bool, SelectError> {
+        let Options { models, max_size, max_columns, ebic_gamma, .. } = run.options;
+        let size = model.terms.len();
+        let by_default = self.criterion == Criterion::Ebic
+            && !matches!(models, Models::OfSize(_))
+            && (max_size, max_columns, ebic_gamma) == (&None, &None, &None);
+        if !by_default || !self.shape.is_wide() || size == self.shape.forced_terms {
+            return Ok(false);
+        }
+        let matches = self.shape.matches_by_chance(model, run.problem.fit(&run.sample.forced)?.rss);
+        if matches > MATCHES_BY_CHANCE {
+            self.max_size = size - 1;
+            self.notes.push(format!(
+                "EBIC's choice, of size {size}, may be chance: pure noise would give {} models of \
+                 that size as good. The cap is lowered to {}.",
+                significant(matches, 2),
+                self.max_size,
+            ));
+        }
+        Ok(matches > MATCHES_BY_CHANCE)
     }
 
     /// The options that repeat this selection on other data, without its extras.

@@ -69,7 +69,11 @@ impl Run<'_> {
         } else {
             1.0
         };
-        let listed = self.search_best(&plan, size_errors.as_ref(), &clock.share(share))?;
+        let best_clock = &clock.share(share);
+        let mut listed = self.search_best(&plan, size_errors.as_ref(), best_clock)?;
+        while plan.lower_cap(self, &listed.solutions[0].model)? {
+            listed = self.search_best(&plan, None, best_clock)?;
+        }
         let selected = listed.solutions[0].clone();
         let mut found = Found { plan, selected, listed, survey: Vec::new(), size_errors };
         if each_size {

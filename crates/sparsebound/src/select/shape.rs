@@ -2,6 +2,8 @@
 
 use sparsebound_estimators::subset::{Model, Problem};
 
+use statrs::function::beta::checked_beta_reg;
+
 use super::sample::Sample;
 
 pub(super) struct Shape {
@@ -73,6 +75,18 @@ impl Shape {
     /// The residual degrees of freedom of a model with this many columns.
     pub(super) fn freedom(&self, columns: usize) -> usize {
         self.rows.saturating_sub(columns + self.intercept_columns)
+    }
+
+    /// How many subsets of the model's size would fit as well, on average, if the response were
+    /// noise once the forced terms, whose RSS is `forced_rss`, are fitted. For each subset the
+    /// ratio of the two RSS then has a beta law, whatever the design.
+    pub(super) fn matches_by_chance(&self, model: &Model, forced_rss: f64) -> f64 {
+        let (size, columns) =
+            (model.terms.len() - self.forced_terms, model.columns - self.forced_columns);
+        let [a, b] = [self.freedom(model.columns), columns].map(|freedom| freedom as f64 / 2.0);
+        let chance = checked_beta_reg(a, b, (model.rss / forced_rss).min(1.0)).unwrap_or(1.0);
+        let subsets = (0..size).map(|i| ((self.terms - i) as f64 / (i + 1) as f64).ln());
+        (subsets.sum::<f64>() + chance.ln()).exp()
     }
 
     /// `√(RSS / (n − c))`, unless the fit is exact.

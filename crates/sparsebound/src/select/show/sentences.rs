@@ -40,10 +40,13 @@ impl Selection {
             lines.push(format!("Error on {} test rows: {}.", test.rows, described(&test.error)));
         }
         if self.size_errors.as_ref().is_some_and(|errors| errors.sizes.len() > 1) {
-            lines.push(
-                "The CV error of the selected size flatters it, since it is the lowest of many."
-                    .into(),
-            );
+            let advice = match self.cross_validation {
+                Some(_) => "",
+                None => " Ask for folds to get the error of the whole selection.",
+            };
+            lines.push(format!(
+                "The CV error of the selected size is the lowest of many, so it is too low.{advice}"
+            ));
         }
         lines
     }

@@ -28,18 +28,15 @@ fn has_ranks(models: &[&Ranked]) -> bool {
 /// Which terms each model has, with sizes down and terms across, in parts of at most `width`.
 pub(super) fn membership(models: &[&Ranked], width: usize) -> Vec<Table> {
     let leading = &["size", "rank"][..1 + usize::from(has_ranks(models))];
-    let table = |header: &[&String], cells: &dyn Fn(&Ranked) -> Vec<Cell>| {
-        let mut table =
-            Table::new(leading.iter().copied().chain(header.iter().map(|h| h.as_str())));
-        for model in models {
-            let place = [model.size, model.rank].into_iter().take(leading.len());
-            table.push(place.map(Cell::from).chain(cells(model)));
-        }
-        table
-    };
+    let place =
+        |model: &Ranked| [model.size, model.rank].into_iter().take(leading.len()).map(Cell::from);
     let terms = terms_by_entry(models);
     if terms.len() > MOST_ACROSS {
-        return vec![table(&[&"terms".to_owned()], &|model| vec![model.terms.join(", ").into()])];
+        let mut table = Table::new(leading.iter().copied().chain(["terms"]));
+        models
+            .iter()
+            .for_each(|model| table.push(place(model).chain([model.terms.join(", ").into()])));
+        return vec![table];
     }
     let (mut parts, mut rest) = (Vec::new(), &terms[..]);
     while !rest.is_empty() {
@@ -50,9 +47,15 @@ pub(super) fn membership(models: &[&Ranked], width: usize) -> Vec<Table> {
         };
         let part;
         (part, rest) = rest.split_at(rest.iter().take_while(fits).count().max(1));
-        let mark =
-            |model: &Ranked, term| Cell::from(if model.terms.contains(term) { "*" } else { "" });
-        parts.push(table(part, &|model| part.iter().map(|term| mark(model, term)).collect()));
+        let mut table =
+            Table::new(leading.iter().copied().chain(part.iter().map(|term| term.as_str())));
+        for model in models {
+            let has = || part.iter().map(|term| model.terms.contains(term));
+            if parts.is_empty() || has().any(|has| has) {
+                table.push(place(model).chain(has().map(|has| Cell::from(has.then_some("*")))));
+            }
+        }
+        parts.push(table);
     }
     parts
 }
