@@ -78,7 +78,8 @@ fn a_factor_that_uses_up_the_rows_is_reported() {
 
 #[test]
 fn defaults_change_just_past_half_as_many_terms_as_rows() {
-    let result = |p: usize| select("", &stdout(&format!("generate --n 24 --p {p} --s 1"), ""));
+    let result =
+        |p: usize| select("", &stdout(&format!("generate --n 24 --p {p} --s 1 --a 20"), ""));
     let (narrow, wide) = (result(12), result(13));
     assert_eq!((&narrow["criterion"], &narrow["max_size"]), (&json!("bic"), &json!(12)));
     // 24 / ln 13 = 9.4.
@@ -156,6 +157,16 @@ fn bad_options_name_their_cause() {
         ("--gamma nan", "gamma"),
         ("--ebic-gamma -1", "gamma"),
         ("--time-limit nan", "time limit"),
+        ("--gap 1", "the gap"),
+        ("--top 0", "top models"),
+        ("--top 1e9", "1000"),
+        ("--assess 1e9", "repeats"),
+        ("--folds 1", "2 folds"),
+        ("--folds 61", "60 rows"),
+        ("--fold-column region --folds 5", "has 4"),
+        ("--weights x1", "cannot be negative"),
+        ("--test tests/cases/greedy_trap.csv", "in the test data: there is no column named region"),
+        ("--test -", "standard input"),
     ] {
         assert_refused(
             &format!("select - --response y {options}"),
@@ -164,4 +175,68 @@ fn bad_options_name_their_cause() {
         );
     }
     assert_refused("select absent.csv --response y", "", &["absent.csv"]);
+}
+
+#[test]
+fn the_table_has_sizes_down_and_terms_across() {
+    let text = stdout("select - --response y --all-sizes --max-size 3", &case("greedy_trap"));
+    let table = "size  x2  x4  x9  x5\n   1  *\n   2      *   *\n   3      *   *   *\n";
+    assert!(text.starts_with(table), "{text}");
+}
+
+#[test]
+fn an_unseen_level_in_the_test_data_matters_only_to_models_that_use_it() {
+    let file = case("factor_column").replacen("west", "moon", 1);
+    let args = "select tests/cases/factor_column.csv --response y --test -";
+    assert_refused(args, &file, &["test data", "\"moon\" in column region"]);
+    let text = stdout(&format!("{args} --include x1 --size 1"), &file);
+    assert!(text.contains("Error on 60 test rows"), "{text}");
+}
+
+#[test]
+fn the_plot_and_the_report_keep_names_as_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let [plot, report] = ["plot.svg", "report.html"].map(|name| folder.path().join(name));
+    let file = case("greedy_trap").replacen("x4", "<b>&", 1);
+    let result = select(&format!("--plot {} --report {}", plot.display(), report.display()), &file);
+    assert_eq!(result["assessment"]["repeats"]["run"], 100);
+    assert_eq!(result["models"].as_array().map(Vec::len), Some(1));
+    let [plot, report] = [plot, report].map(|path| std::fs::read_to_string(path).unwrap());
+    for drawn in [&plot, &report] {
+        // x2 is in the best model of size 1, but not in the selected one.
+        assert!(
+            drawn.contains("&lt;b&gt;&amp;") && !drawn.contains("<b>") && drawn.contains(">x2<")
+        );
+    }
+    assert!(report.contains("<svg") && report.contains("How far to trust the choice"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_prints_the_best_so_far_and_exits_with_130() {
+    use std::process::{Command, Stdio};
+
+    let folder = tempfile::tempdir().unwrap();
+    let [data, model] =
+        ["data.csv", "model.json"].map(|n| folder.path().join(n).display().to_string());
+    stdout(&format!("generate --n 200 --p 150 --s 0 --out {data}"), "");
+    let mut select =
+        command(&format!("select {data} --response y --size 40 --json --save {model}"));
+    let child = select.stdout(Stdio::piped()).spawn().unwrap();
+    // The model's temporary file appears once the handler is in place.
+    let staged = (0..6000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        folder.path().read_dir().unwrap().count() == 2
+    });
+    let kill = Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status();
+    let output = child.wait_with_output().unwrap();
+    assert!(staged && kill.unwrap().success());
+    assert_eq!(output.status.code(), Some(130));
+    let result: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(
+        (&result["status"], &result["selected"]["size"]),
+        (&json!("interrupted"), &json!(40))
+    );
+    assert!(number(&result["selected"]["rss_lower_bound"]) < number(&result["selected"]["rss"]));
+    assert!(std::fs::read_to_string(model).unwrap().contains("interrupted"));
 }

@@ -17,7 +17,7 @@ use sparsebound_models::stream;
 
 use super::clock::Clock;
 use super::search::{Found, Run};
-use super::{SelectError, Status, Tally};
+use super::{SelectError, Tally};
 
 /// With too little time for every repeat, each thread still runs this many.
 const FEWEST_ROUNDS: u32 = 10;
@@ -94,7 +94,7 @@ impl Run<'_> {
                 };
                 let found =
                     Run { sample, problem, options, folds: folds.as_ref() }.select(clock)?;
-                let status = found.plan.cut.into_iter().fold(found.status(), Status::max);
+                let status = found.overall_status();
                 // One that the end of all the time cut short did not have its share.
                 let is_fair = !status.was_stopped() || clock.stop_reason().is_none();
                 Ok(is_fair.then_some((found.selected.model.terms, status)))

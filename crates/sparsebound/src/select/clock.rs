@@ -13,6 +13,7 @@ use sparsebound_report::significant;
 use super::{Criterion, Extras, Observer, Options, SelectError, Status};
 
 const DEFAULT_SECONDS: f64 = 60.0;
+const GRACE: Duration = Duration::from_millis(100);
 /// A search holds about this many matrices with a column for each of the data's.
 const MATRICES_IN_A_SEARCH: usize = 8;
 
@@ -104,6 +105,16 @@ impl Clock {
         let mut clock = self.clone();
         let end = time.and_then(|time| Instant::now().checked_add(time));
         clock.limits.deadline = self.limits.deadline.min(end.or(self.limits.deadline));
+        clock
+    }
+
+    /// After a cancellation, a moment in which to turn what is known into a model.
+    pub(super) fn with_grace(&self) -> Self {
+        if self.stop_reason() != Some(Status::Interrupted) {
+            return self.clone();
+        }
+        let mut clock = self.lasting(Some(GRACE));
+        clock.limits.cancel = None;
         clock
     }
 

@@ -5,7 +5,7 @@ use std::iter;
 use rand::seq::SliceRandom;
 use serde::Serialize;
 use sparsebound_data::Dataset;
-use sparsebound_estimators::subset::{Model, Problem};
+use sparsebound_estimators::subset::{Model, Problem, Solution};
 use sparsebound_models::stream;
 
 use super::clock::Clock;
@@ -154,18 +154,17 @@ impl Run<'_> {
                 let limits = unasked(&Shape::new(fold.training, fold.problem), clock);
                 let solutions =
                     fold.problem.search(&self.by_size(smallest..=largest), &limits)?.solutions;
-                let mut status =
+                let status =
                     solutions.iter().map(|s| s.status.into()).fold(Status::Optimal, Status::max);
                 let mut losses = Vec::new();
-                for (size, solution) in iter::zip(smallest.., &solutions) {
-                    if let Some(stop) = clock.stop_reason().filter(|_| size > smallest) {
-                        status = stop;
-                        break;
-                    } else if solution.model.terms.len() == size {
-                        losses.push(fold.loss(&solution.model)?);
+                for (size, Solution { model, .. }) in iter::zip(smallest.., &solutions) {
+                    if clock.stop_reason().is_some() {
+                        return Ok(None);
+                    } else if model.terms.len() == size {
+                        losses.push(fold.loss(model)?);
                     }
                 }
-                Ok((losses, status))
+                Ok(Some((losses, status)))
             })?;
         let reached = losses.iter().map(Vec::len).min().unwrap_or(0);
         let sizes = (0..reached).map(|index| SizeError {
@@ -198,10 +197,10 @@ impl Run<'_> {
                     folds: inner.as_ref(),
                 };
                 let found = run.select(clock)?;
-                Ok((
-                    fold.loss(&found.selected.model)?,
-                    found.plan.cut.into_iter().fold(found.status(), Status::max),
-                ))
+                let status = found.overall_status();
+                // A search that was interrupted did not have its share of the time.
+                let is_fair = status != Status::Interrupted;
+                Ok(is_fair.then_some((fold.loss(&found.selected.model)?, status)))
             })?;
         let error = (!losses.is_empty()).then(|| Estimate::pooled(&losses));
         Ok((error.map(|error| CrossValidation { folds, error }), folds))
@@ -211,7 +210,7 @@ impl Run<'_> {
         &self,
         what: &'static str,
         clock: &Clock,
-        job: impl Fn(&Fold, &Clock) -> Result<(T, Status), SelectError> + Sync,
+        job: impl Fn(&Fold, &Clock) -> Result<Option<(T, Status)>, SelectError> + Sync,
     ) -> Result<(Vec<T>, Tally), SelectError> {
         let folds = &self.folds.expect("folds are made for whatever needs them").0;
         let attempt = |index: usize, clock: &Clock| {
@@ -221,7 +220,9 @@ impl Run<'_> {
             })
         };
         let results = clock.repeat((what, folds.len()), u32::MAX, |index, clock| {
-            attempt(index, clock).map_err(|error| SelectError::InFold(index + 1, Box::new(error)))
+            attempt(index, clock)
+                .map(Option::flatten)
+                .map_err(|error| SelectError::InFold(index + 1, Box::new(error)))
         })?;
         let (results, statuses): (Vec<T>, Vec<Status>) = results.into_iter().unzip();
         Ok((results, Tally::new(folds.len(), &statuses, clock)))

@@ -23,7 +23,7 @@ pub(super) struct Plan {
     pub(super) max_size: usize,
     /// The most columns that the criterion may take.
     pub(super) max_columns: Option<usize>,
-    /// Whether the pilot search for sigma was cut short.
+    /// What cut short the pilot search, the folds or the list of sizes, if anything did.
     pub(super) cut: Option<Status>,
     pub(super) notes: Vec<String>,
 }

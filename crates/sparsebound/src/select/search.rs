@@ -44,8 +44,9 @@ impl Run<'_> {
         let each_size = options.models == Models::OfEachSize;
         let mut size_errors = None;
         if plan.objective.is_none() {
-            size_errors =
-                self.size_errors(&plan, &clock.share(if each_size { 0.7 } else { 0.8 }))?;
+            // The folds leave time for the final search, and their own searches leave time to measure.
+            let for_folds = clock.phase(if each_size { 0.75 } else { 0.85 }).share(0.95);
+            size_errors = self.size_errors(&plan, &for_folds)?;
             if size_errors.is_none() {
                 plan = Plan::new(
                     sample,
@@ -69,7 +70,7 @@ impl Run<'_> {
         } else {
             1.0
         };
-        let best_clock = &clock.share(share);
+        let best_clock = &clock.share(share).with_grace();
         let mut listed = self.search_best(&plan, size_errors.as_ref(), best_clock)?;
         while plan.lower_cap(self, &listed.solutions[0].model)? {
             listed = self.search_best(&plan, None, best_clock)?;
@@ -187,6 +188,11 @@ impl Run<'_> {
 }
 
 impl Found {
+    /// The same as [`status`](Self::status), unless other work was cut short.
+    pub(super) fn overall_status(&self) -> Status {
+        self.plan.cut.into_iter().fold(self.status(), Status::max)
+    }
+
     /// How far the choice of the selected model is proved, the searches in its folds included.
     pub(super) fn status(&self) -> Status {
         let folds = self.size_errors.as_ref().map(|errors| errors.folds.status);

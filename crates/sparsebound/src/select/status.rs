@@ -79,12 +79,14 @@ impl Tally {
     /// What was left undone, if anything was. `what` is a plural noun.
     pub(super) fn shortfall(&self, what: &str) -> Option<String> {
         let Self { asked, run, unproved, status } = self;
-        let undone = match (asked - run, unproved) {
-            (0, 0) => return None,
-            (0, _) => format!("{unproved} were not proved"),
-            (skipped, 0) => format!("{skipped} were not run"),
-            (skipped, _) => format!("{skipped} were not run and {unproved} more were not proved"),
+        let clause = |(count, fate): (usize, &str)| match count {
+            0 => None,
+            1 => Some(format!("1 was {fate}")),
+            _ => Some(format!("{count} were {fate}")),
         };
-        Some(format!("Of the {asked} {what}, {undone}: {}.", status.cause()))
+        let fates = [(asked - run, "not run"), (*unproved, "not proved")];
+        let undone = fates.into_iter().filter_map(clause).collect::<Vec<_>>().join(" and ");
+        (!undone.is_empty())
+            .then(|| format!("Of the {asked} {what}, {undone}: {}.", status.cause()))
     }
 }

@@ -46,7 +46,7 @@ fn an_interrupted_search_gives_its_best_and_a_bound() {
 
 #[test]
 fn folds_and_repeats_that_were_not_run_are_counted() {
-    let table = Table::new((50, 8), 0.0, &[1.0], 0);
+    let table = Table::new((50, 8), 0.0, &[0.0, 0.0, 0.0, 0.0, 0.0, 3.0], 0);
     let third = |progress: &Progress| matches!(progress, Progress::Repeats { done: 3, .. });
     let result = cancelled(&table, &Options { assess: Some(20), ..Options::default() }, third);
     assert_eq!((result.status, result.selected.status), (Status::Interrupted, Status::Optimal));
@@ -56,6 +56,7 @@ fn folds_and_repeats_that_were_not_run_are_counted() {
     let options = Options { criterion: Some(Criterion::Cv), ..Options::default() };
     let result = cancelled(&table, &options, third);
     assert_eq!(result.selected.status, Status::Interrupted);
+    assert!(result.selected.terms.contains(&"x6".to_owned()), "{result}");
     assert_says(&result, "Of the 10 folds that chose the size, 7 were not run");
 }
 

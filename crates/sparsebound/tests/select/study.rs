@@ -90,7 +90,9 @@ fn the_defaults_take_under_half_a_term_from_noise() {
         (60, 0, 6, 15),
         (60, 100, 4, 12),
     ] {
-        let picks = mean(&noise_picks(design, &Options::default(), 30));
+        // With few rows a pick is often several terms at once, so the mean needs more replicates.
+        let replicates = if design.0 < 30 { 400 } else { 40 };
+        let picks = mean(&noise_picks(design, &Options::default(), replicates));
         assert!(picks < 0.5, "{design:?}: {picks}");
     }
 }

@@ -23,13 +23,16 @@ impl Selection {
             .heading("Coefficients")
             .table(&self.coefficient_table())
             .paragraph(sentences::AFTER_SELECTION)
-            .heading("Models compared")
+            .heading("The best of each size")
             .plot(&self.plot());
         let mut lists = vec![self.profile()];
         if self.models.iter().any(|model| model.rank > 1) {
             lists.push(self.with_selected(&self.models));
         }
-        for models in &lists {
+        for (index, models) in lists.iter().enumerate() {
+            if index > 0 {
+                page = page.heading("Runners-up");
+            }
             page = page.table(&self.figure_table(models)).paragraph(self.legend());
             page = tables::membership(models, usize::MAX).iter().fold(page, Page::table);
         }

@@ -95,14 +95,18 @@ impl Selection {
     }
 
     fn bound(&self) -> String {
-        let bound = significant(self.selected.rss_lower_bound, 7);
         let gap = match significant(100.0 * self.gap, 3).as_str() {
-            "100" => "The gap is 100%: there is no useful bound on every rival.".to_owned(),
+            "100" => "The gap is 100%: some rivals have no useful bound.".to_owned(),
             gap => format!(
                 "The gap is {gap}%: a rival not yet ruled out could be that far under the RSS it needs."
             ),
         };
-        format!("No model with as many terms and columns has an RSS below {bound}. {gap}")
+        match significant(self.selected.rss_lower_bound, 7).as_str() {
+            "0" => gap,
+            bound => {
+                format!("No model with as many terms and columns has an RSS below {bound}. {gap}")
+            }
+        }
     }
 }
 
@@ -133,7 +137,7 @@ impl Assessment {
                 "Likely false picks: a repeat took {false_picks:.2} terms from outside the model, \
                  and lost {doubtful_picks:.2} of its terms, on average."
             ),
-            "This is optimistic: it takes the model for the truth, so a false pick often comes back."
+            "Neither is a bound. Both take the model for the truth, so most false picks come back."
                 .to_owned(),
         ];
         lines.extend(self.repeats.shortfall("repeats"));
