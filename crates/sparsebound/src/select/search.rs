@@ -75,6 +75,12 @@ impl Run<'_> {
         while plan.lower_cap(self, &listed.solutions[0].model)? {
             listed = self.search_best(&plan, None, best_clock)?;
         }
+        if clock.stop_reason() == Some(Status::Interrupted) {
+            // What ran out was the moment of grace, not the user's time.
+            let stopped =
+                listed.solutions.iter_mut().filter(|s| s.status == subset::Status::TimeLimit);
+            stopped.for_each(|solution| solution.status = subset::Status::Interrupted);
+        }
         let selected = listed.solutions[0].clone();
         let mut found = Found { plan, selected, listed, survey: Vec::new(), size_errors };
         if each_size {

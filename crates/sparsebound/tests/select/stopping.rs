@@ -45,6 +45,14 @@ fn an_interrupted_search_gives_its_best_and_a_bound() {
 }
 
 #[test]
+fn an_interrupt_before_any_fold_still_leaves_a_model() {
+    let options = Options { criterion: Some(Criterion::Cv), ..Options::default() };
+    let result = cancelled(&Table::new((400, 200), 0.5, &[3.0], 0), &options, |_| true);
+    assert_eq!((result.selected.status, result.criterion), (Status::Interrupted, Criterion::Bic));
+    assert_eq!(result.selected.terms[0], "x1");
+}
+
+#[test]
 fn folds_and_repeats_that_were_not_run_are_counted() {
     let table = Table::new((50, 8), 0.0, &[0.0, 0.0, 0.0, 0.0, 0.0, 3.0], 0);
     let third = |progress: &Progress| matches!(progress, Progress::Repeats { done: 3, .. });

@@ -45,7 +45,7 @@ impl Selection {
                 None => " Ask for folds to get the error of the whole selection.",
             };
             lines.push(format!(
-                "The CV error of the selected size is the lowest of many, so it is too low.{advice}"
+                "The CV error of the selected size is the lowest of many, so it is likely too low.{advice}"
             ));
         }
         lines
