@@ -4,13 +4,17 @@
 use super::Search;
 use super::cutoffs::Cutoffs;
 use super::tableau::Tableau;
+use crate::subset::criterion::Scoring;
 
-/// Forward selection under a criterion goes this far past its best size.
-const FORWARD_PATIENCE: usize = 8;
+/// Stepwise selection under a criterion goes this far past its best size.
+const PATIENCE: usize = 8;
 /// How many sizes a first walk strays from those that matter.
 const REACH: usize = 2;
-/// The fresh starts of a thorough search.
-const RESTARTS: usize = 8;
+
+/// The rounds of a thorough search. Small models get more, since theirs are cheap.
+const FEWEST_SHAKES: usize = 3;
+const MOST_SHAKES: usize = 11;
+const SHAKE_EFFORT: usize = 14;
 /// A change in RSS smaller than this may be the tableau's rounding.
 const LEAST_CHANGE: f64 = 1e-14;
 
@@ -23,49 +27,30 @@ pub(super) fn start(search: &Search, unaided: bool) -> f64 {
     search.incumbents.offer(Vec::new());
     let mut walk = Walk::new(search);
     walk.forward_to(low);
-    if search.goal.scoring.is_some() {
-        walk.forward_to_best_score();
+    if let Some(scoring) = &search.goal.scoring {
+        walk.seek_best_score(scoring, true);
         walk.improve(walk.size(), walk.size(), REACH);
     } else {
         walk.improve(low, high, REACH);
     }
     walk.fill_missing_sizes();
+    let price = walk.last_step;
     let columns = search.space.response();
     if unaided
         || (columns > 100
             && 2 * columns > search.space.reduced.dimension
             && search.space.reduced.ridge == 0.0)
     {
-        restart(search);
+        walk.shake();
     }
-    walk.last_step
-}
-
-/// Walks through all the sizes from several starts. With few rows, the best model often lies
-/// beyond a run of worse ones, or needs several terms that do little alone.
-fn restart(search: &Search) {
-    let (low, high) = (*search.goal.sizes.start(), *search.goal.sizes.end());
-    let mut opening = Vec::new();
-    for round in (0..RESTARTS).take_while(|_| !search.watch.must_stop()) {
-        let mut walk = Walk::new(search);
-        // Each start does without the first choices of the starts before it, and every other one
-        // without half of the leader as well.
-        walk.barred = opening.clone();
-        if let Some(leader) = search.incumbents.last_leader().filter(|_| round % 2 == 1) {
-            walk.barred.extend(leader.terms.iter().skip(round / 2 % 2).step_by(2));
-        }
-        walk.forward_to(high);
-        opening.extend(walk.tableau.terms.first());
-        walk.barred.clear();
-        walk.improve(low, high, REACH);
-    }
+    price
 }
 
 /// Offers a model and, if it takes the lead, the good models around it.
 pub(super) fn offer_and_improve(search: &Search, terms: Vec<usize>) {
     if search.incumbents.offer(terms.clone()) {
         let mut walk = Walk::new(search);
-        if terms.iter().all(|&term| walk.tableau.add(term)) {
+        if walk.go_to(&terms) {
             walk.improve(terms.len(), terms.len(), 1);
         }
     }
@@ -101,7 +86,7 @@ impl<'a> Walk<'a> {
 
     fn step_up(&mut self) -> bool {
         let (charge, mut barred) = (self.charge(), self.barred.clone());
-        while let Some((term, gain)) = self.tableau.best_addition(None, charge, &barred) {
+        while let Some((term, gain)) = self.tableau.best_addition(None, charge, &barred, f64::MIN) {
             if self.tableau.add(term) {
                 if self.size() <= *self.search.goal.sizes.end() {
                     self.last_step = gain.max(LEAST_CHANGE);
@@ -131,23 +116,90 @@ impl<'a> Walk<'a> {
         while self.size() < size && !self.search.watch.must_stop() && self.step_up() {}
     }
 
-    fn forward_to_best_score(&mut self) {
-        let goal = self.search.goal;
-        let Some(scoring) = &goal.scoring else { return };
-        let score = |tableau: &Tableau| {
-            scoring.misfit.of(tableau.rss().max(LEAST_CHANGE))
-                + scoring.penalty(tableau.terms.len(), tableau.extra_columns())
-        };
-        let mut best = (self.size(), score(&self.tableau));
-        while self.size() < (best.0 + FORWARD_PATIENCE).min(*goal.sizes.end())
-            && !self.search.watch.must_stop()
-            && self.step_up()
-        {
-            if score(&self.tableau) < best.1 {
-                best = (self.size(), score(&self.tableau));
+    /// The criterion's score of the model, or infinity if it has the wrong size.
+    fn score(&self, scoring: &Scoring) -> f64 {
+        match self.search.goal.sizes.contains(&self.size()) {
+            true => {
+                scoring.misfit.of(self.tableau.rss().max(LEAST_CHANGE))
+                    + scoring.penalty(self.size(), self.tableau.extra_columns())
+            }
+            false => f64::INFINITY,
+        }
+    }
+
+    /// Steps forward, or back, until the score has not fallen for a while, and returns to its best.
+    fn seek_best_score(&mut self, scoring: &Scoring, forward: bool) {
+        let (low, high) = self.search.goal.sizes.clone().into_inner();
+        let (mut best, mut terms) = (self.score(scoring), self.tableau.terms.clone());
+        while self.size().abs_diff(terms.len()) < PATIENCE && !self.search.watch.must_stop() {
+            if forward && self.size() < high && self.step_up() {
+            } else if !forward && self.size() > low {
+                self.step_down();
+            } else {
+                break;
+            }
+            if self.score(scoring) <= best {
+                (best, terms) = (self.score(scoring), self.tableau.terms.clone());
             }
         }
-        (best.0..self.size()).for_each(|_| self.step_down());
+        self.go_to(&terms);
+    }
+
+    /// Returns whether it got there.
+    fn go_to(&mut self, terms: &[usize]) -> bool {
+        for term in self.tableau.terms.clone().into_iter().filter(|term| !terms.contains(term)) {
+            self.tableau.remove(term);
+        }
+        terms.iter().all(|&term| self.tableau.terms.contains(&term) || self.tableau.add(term))
+    }
+
+    /// Leaves the leader's neighbourhood several times, by overshooting in size and by barring a
+    /// part of it. With few rows, the best model often needs several terms that do little alone.
+    fn shake(&mut self) {
+        let Search { goal, incumbents, watch, space, .. } = self.search;
+        let (low, high) = goal.sizes.clone().into_inner();
+        let rows = space.reduced.dimension;
+        for round in (0..MOST_SHAKES).take_while(|_| !watch.must_stop()) {
+            let Some(leader) = incumbents.last_leader() else { return };
+            let size = leader.size();
+            // A round costs about size² passes over the columns, and reading the data `rows`.
+            if round >= FEWEST_SHAKES && round * size * size > SHAKE_EFFORT * rows {
+                return;
+            }
+            self.go_to(&leader.terms);
+            self.bar_part(round);
+            self.forward_to(size);
+            self.barred.clear();
+            let beyond = if round == 0 { high + high / 2 } else { size + size / 3 + 2 };
+            self.forward_to(beyond.min(high.max(2 * rows / 3)));
+            while self.size() > high && !watch.must_stop() {
+                self.step_down();
+            }
+            if let Some(scoring) = &goal.scoring {
+                self.swap();
+                self.seek_best_score(scoring, false);
+                self.improve(self.size(), self.size(), 1);
+            } else {
+                self.improve(low, high, 1);
+            }
+        }
+    }
+
+    /// Removes and bars nothing in round 0, then the weaker half, the stronger half, and parts
+    /// taken evenly from both.
+    fn bar_part(&mut self, round: usize) {
+        let mut ranked: Vec<_> =
+            self.tableau.terms.iter().map(|&term| (self.tableau.loss(term), term)).collect();
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let is_barred = |&place: &usize| match round {
+            0 => false,
+            1 => 2 * place < ranked.len(),
+            2 => 2 * place >= ranked.len(),
+            3 | 4 => place % 2 == round % 2,
+            _ => (place % 3 == round % 3) == (round / 3).is_multiple_of(2),
+        };
+        self.barred = (0..ranked.len()).filter(is_barred).map(|place| ranked[place].1).collect();
+        self.barred.iter().for_each(|&term| self.tableau.remove(term));
     }
 
     /// Swaps one term for another while that helps.
@@ -169,12 +221,11 @@ impl<'a> Walk<'a> {
         let before = cost(&self.tableau);
         let least = LEAST_CHANGE.max(1e-9 * before);
         let loss = self.tableau.loss(term) - charge * (self.search.space.width(term) - 1) as f64;
-        let Some((other, gain)) = self.tableau.best_addition(Some(term), charge, &[]) else {
+        let Some((other, _)) = self.tableau.best_addition(Some(term), charge, &[], loss + least)
+        else {
             return false;
         };
-        if !(gain > loss + least) {
-            return false;
-        }
+
         self.tableau.remove(term);
         if self.tableau.add(other) {
             if cost(&self.tableau) < before - least {

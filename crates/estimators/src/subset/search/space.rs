@@ -6,8 +6,11 @@ use std::sync::{Arc, OnceLock};
 
 use pulp::Simd;
 
-use crate::subset::linalg::{Lanes, Panel, compress, dot, flat_mut, zeros};
+use crate::subset::linalg::{Lanes, Panel, compress, dots, flat_mut, zeros};
 use crate::subset::reduced::Reduced;
+
+/// About what a second-level cache holds.
+const CACHED_ENTRIES: usize = 100_000;
 
 pub(super) struct Space<'a> {
     pub(super) reduced: &'a Reduced<'a>,
@@ -82,7 +85,31 @@ impl<'a> Space<'a> {
     }
 
     pub(super) fn gram_row(&self, column: usize) -> &[Lanes] {
-        self.gram_rows[column].get_or_init(|| products_with(&self.panel, column))
+        self.gram_rows[column].get_or_init(|| {
+            let [row] = products_with(&self.panel, [column]);
+            row
+        })
+    }
+
+    /// Where the panel is too large for the cache, several rows cost little more than one. So
+    /// along with that of `column`, this computes those of the columns that `promise` most.
+    pub(super) fn prepare_gram_row(&self, column: usize, promise: &[f64]) {
+        let is_missing = |other: usize| self.gram_rows[other].get().is_none();
+        if !is_missing(column) || self.panel.rows() * self.panel.columns() < CACHED_ENTRIES {
+            return;
+        }
+        let mut batch = [(f64::NEG_INFINITY, column); 4];
+        batch[0].0 = f64::INFINITY;
+        for (other, &merit) in promise.iter().enumerate() {
+            if merit > batch[3].0 && other != column && is_missing(other) {
+                batch[3] = (merit, other);
+                batch.sort_by(|a, b| b.0.total_cmp(&a.0));
+            }
+        }
+        let columns = batch.map(|(_, column)| column);
+        for (column, row) in columns.into_iter().zip(products_with(&self.panel, columns)) {
+            self.gram_rows[column].get_or_init(|| row);
+        }
     }
 }
 
@@ -98,10 +125,19 @@ fn orthonormalise(panel: &mut Panel, noise: &mut [f64], columns: Range<usize>) {
 
 #[pulp::with_simd(products_with = pulp::Arch::new())]
 #[inline(always)]
-fn products<S: Simd>(simd: S, panel: &Panel, column: usize) -> Vec<Lanes> {
-    let mut row = zeros(panel.columns());
-    for (other, product) in flat_mut(&mut row)[..panel.columns()].iter_mut().enumerate() {
-        *product = dot(simd, panel.column(column), panel.column(other));
+fn products<S: Simd, const N: usize>(
+    simd: S,
+    panel: &Panel,
+    columns: [usize; N],
+) -> [Vec<Lanes>; N] {
+    let mut rows = columns.map(|_| zeros(panel.columns()));
+    let (left, last) = (columns.map(|column| panel.column(column)), panel.columns() - 1);
+    for other in (0..=last).step_by(2) {
+        let pair = [other, last.min(other + 1)];
+        for (row, products) in rows.iter_mut().zip(dots(simd, left, pair.map(|j| panel.column(j))))
+        {
+            (flat_mut(row)[pair[0]], flat_mut(row)[pair[1]]) = (products[0], products[1]);
+        }
     }
-    row
+    rows
 }

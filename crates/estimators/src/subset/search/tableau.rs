@@ -39,7 +39,7 @@ impl<'a> Tableau<'a> {
             max_columns,
             terms: Vec::new(),
             rows: Vec::new(),
-            gains: squared_lengths.clone(),
+            gains: zeros(space.response() + 1),
             squared_lengths,
             with_response: space.gram_row(space.response()).to_vec(),
         }
@@ -63,6 +63,7 @@ impl<'a> Tableau<'a> {
                 (before..self.rows.len()).rev().for_each(|row| remove_row(self, row));
                 return false;
             }
+            self.space.prepare_gram_row(column, &flat(&self.gains)[..self.space.response()]);
             add_column(self, column);
         }
         self.terms.push(term);
@@ -85,22 +86,30 @@ impl<'a> Tableau<'a> {
     }
 
     /// The term that would take most off the RSS, less `charge` for each extra column, and about
-    /// how much. With `replaced`, as if that term's first column were out of the model.
+    /// how much, if that is over `least`. With `replaced`, as if that term's first column were out.
     pub(super) fn best_addition(
         &mut self,
         replaced: Option<usize>,
         charge: f64,
         barred: &[usize],
+        least: f64,
     ) -> Option<(usize, f64)> {
         let term_of = &self.space.term_of;
         let row = replaced.and_then(|term| self.rows.iter().position(|row| term_of[row.0] == term));
-        let highest = compute_gains(self, row);
-        let gains = &flat(&self.gains)[..term_of.len()];
-        if barred.is_empty() && !self.space.has_blocks() {
-            let column =
-                gains.iter().position(|&gain| gain == highest).filter(|_| highest > 0.0)?;
-            return Some((term_of[column], highest));
+        let mut highest = compute_gains(self, row);
+        if !self.space.has_blocks() {
+            if !barred.is_empty() {
+                barred.iter().for_each(|&term| {
+                    flat_mut(&mut self.gains)[self.space.columns(term).start] = 0.0
+                });
+                highest = largest(&self.gains);
+            }
+            (highest > least.max(0.0)).then_some(())?;
+            let block = self.gains.iter().position(|lanes| lanes.0.contains(&highest))?;
+            let lane = self.gains[block].0.iter().position(|&gain| gain == highest)?;
+            return Some((*term_of.get(block * LANES + lane)?, highest));
         }
+        let gains = flat(&self.gains);
         let mut rest = gains;
         let totals = self.space.candidates.iter().map(|&term| {
             let own;
@@ -109,6 +118,7 @@ impl<'a> Tableau<'a> {
         });
         let open = totals.filter(|(term, _)| !self.terms.contains(term) && !barred.contains(term));
         open.reduce(|best, next| if next.1 > best.1 { next } else { best })
+            .filter(|best| best.1 > least)
     }
 }
 
@@ -127,6 +137,16 @@ fn compute_gains_with<S: Simd>(simd: S, this: &mut Tableau<'_>, without: Option<
         let t = scaled.mul_add(simd.splat(x), simd.load(&this.with_response[block]));
         *gain = (t * t / e.max(simd.splat(LEAST_PIVOT))).lanes;
         highest = highest.max(simd.load(gain));
+    }
+    highest.largest()
+}
+
+#[pulp::with_simd(largest = pulp::Arch::new())]
+#[inline(always)]
+fn largest_with<S: Simd>(simd: S, values: &[Lanes]) -> f64 {
+    let mut highest = simd.splat(0.0);
+    for lanes in values {
+        highest = highest.max(simd.load(lanes));
     }
     highest.largest()
 }
