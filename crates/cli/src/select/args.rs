@@ -41,6 +41,12 @@ pub(crate) struct Args {
     /// Weight of EBIC's extra penalty [default: 1]
     #[arg(long, value_name = "G", help_heading = BEST)]
     ebic_gamma: Option<f64>,
+    /// Add L times the sum of the squared coefficients to the RSS, with columns of length 1
+    #[arg(long, value_name = "L", help_heading = BEST)]
+    ridge: Option<f64>,
+    /// Make the criterion the RSS plus C for each term
+    #[arg(long, value_name = "C", help_heading = BEST)]
+    l0: Option<f64>,
     /// Cross-validate the whole selection in K folds; also the folds of cv, which has 10 by default
     #[arg(long, value_name = "K", value_parser = parse_size, help_heading = BEST)]
     folds: Option<usize>,
@@ -143,6 +149,8 @@ impl Args {
             sigma: self.sigma.map(NoiseLevel::new).transpose()?,
             gamma: self.gamma.map(PenaltyWeight::new).transpose()?,
             ebic_gamma: self.ebic_gamma,
+            ridge: self.ridge.unwrap_or(defaults.ridge),
+            l0: self.l0,
             time_limit: self.time_limit,
             gap: self.gap.unwrap_or(defaults.gap),
             folds: self.folds,

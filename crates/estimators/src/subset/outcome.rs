@@ -9,8 +9,17 @@ pub struct Model {
     pub columns: usize,
     /// The residual sum of squares plus any ridge penalty, from a QR factorisation of those columns.
     pub rss: f64,
+    /// The part of `rss` that is the ridge penalty.
+    pub ridge_penalty: f64,
     /// Whether `rss` is no more than rounding in the data.
     pub exact_fit: bool,
+}
+
+impl Model {
+    /// The sum of the squared residuals alone, with no ridge penalty.
+    pub fn plain_rss(&self) -> f64 {
+        (self.rss - self.ridge_penalty).max(0.0)
+    }
 }
 
 /// What is known of a solution. Reaching a limit is an outcome, not an error.

@@ -214,6 +214,7 @@ impl Problem<'_> {
             terms,
             columns: self.reduced.forced_columns() + measured.columns,
             rss: measured.rss * self.total_sum_of_squares(),
+            ridge_penalty: measured.ridge_penalty * self.total_sum_of_squares(),
             exact_fit: measured.rss <= self.reduced.exact_rss,
         }
     }

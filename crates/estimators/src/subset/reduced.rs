@@ -52,6 +52,8 @@ pub(super) struct Measured {
     pub(super) terms: Vec<usize>,
     pub(super) columns: usize,
     pub(super) rss: f64,
+    /// The part of `rss` that is due to the ridge.
+    pub(super) ridge_penalty: f64,
     /// The relative error that `rss` is safely within.
     pub(super) tolerance: f64,
 }
@@ -192,7 +194,9 @@ impl<'a> Reduced<'a> {
             true => LEAST_TOLERANCE,
             false => LEAST_TOLERANCE.max(2.0 * triangle.residual_error() / rss.sqrt()),
         };
-        Some(Measured { columns: self.count_columns(&terms), terms, rss, tolerance })
+        let squares = || triangle.coefficients().iter().map(|x| x * x).sum::<f64>();
+        let ridge_penalty = if self.ridge > 0.0 { self.ridge * squares() } else { 0.0 };
+        Some(Measured { columns: self.count_columns(&terms), terms, rss, ridge_penalty, tolerance })
     }
 
     fn fit_full_model(&mut self, proceed: Proceed) -> Result<(), SubsetError> {

@@ -116,8 +116,13 @@ fn wide_data_are_enumerated_where_that_is_in_reach_and_otherwise_unproved() {
     let best = problem.best_by(ebic, 10, &Limits::default()).unwrap();
     let solution = &best.solutions[0];
     let terms = vec![5, 100, 200, 299];
-    let truth =
-        Model { rss: problem.fit(&terms).unwrap().rss, terms, columns: 4, exact_fit: false };
+    let truth = Model {
+        rss: problem.fit(&terms).unwrap().rss,
+        terms,
+        columns: 4,
+        ridge_penalty: 0.0,
+        exact_fit: false,
+    };
     assert_eq!((solution.status, solution.gap), (Status::Unproved, 1.0));
     assert!(problem.score(ebic, &solution.model) <= problem.score(ebic, &truth));
 

@@ -4,6 +4,7 @@ use sparsebound_core::InvalidParameter;
 use sparsebound_data::{DataError, Dataset};
 use sparsebound_estimators::subset::SubsetError;
 
+use super::Criterion;
 use super::notes::list;
 
 /// Why no model was selected.
@@ -16,6 +17,19 @@ pub enum SelectError {
     /// An option is outside its range.
     #[error(transparent)]
     Parameter(#[from] InvalidParameter),
+    /// A charge for each term was given beside another criterion.
+    #[error("an l0 charge is a criterion of its own, and cannot be combined with the {0}")]
+    TwoCriteria(Criterion),
+    /// The criterion's formula counts a whole degree of freedom for each coefficient.
+    #[error(
+        "the {0} does not allow for a ridge: choose the size with an l0 charge, by cv, or by number"
+    )]
+    RidgeUnder(Criterion),
+    /// Nothing but the ridge limits the model.
+    #[error(
+        "a ridge alone would keep every term: choose the size with an l0 charge, by cv, or by number"
+    )]
+    RidgeAlone,
     /// A copy of the data does not fit in memory.
     #[error(transparent)]
     Memory(Box<DataError>),

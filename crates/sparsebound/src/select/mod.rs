@@ -70,10 +70,10 @@ pub fn select_with(
     if extras.test.is_some_and(|test| test.y.is_none() || test.encoding() != &data.encoding) {
         return Err(SelectError::ForeignTest);
     }
-    let sample = Sample::new(data);
+    let sample = Sample::new(data, options.ridge);
     let selection = match sample.problem(&clock) {
         Ok(problem) => run_phases(data, &sample, &problem, options, extras, &clock),
-        Err(SubsetError::Stopped(status)) => return unsearched(data, status),
+        Err(SubsetError::Stopped(status)) => return unsearched(data, options, status),
         Err(error) => Err(error.into()),
     };
     selection.map_err(|error| error.named(data))
@@ -140,10 +140,15 @@ fn add_validation(
 }
 
 /// What is known when even the factorisation was stopped: the model of the forced terms alone.
-fn unsearched(data: &Dataset, status: subset::Status) -> Result<Selection, SelectError> {
+fn unsearched(
+    data: &Dataset,
+    options: &Options,
+    status: subset::Status,
+) -> Result<Selection, SelectError> {
     let forced = &data.forced_only();
-    let options = &Options { time_limit: Some(f64::INFINITY), ..Options::default() };
-    let (sample, extras) = (&Sample::new(forced), &Extras::default());
+    let Options { ridge, l0, .. } = *options;
+    let options = &Options { ridge, l0, time_limit: Some(f64::INFINITY), ..Options::default() };
+    let (sample, extras) = (&Sample::new(forced, ridge), &Extras::default());
     let clock = &Clock::start(forced, options, extras);
     let problem = &sample.problem(clock).map_err(|error| SelectError::from(error).named(forced))?;
     let mut found = Run { sample, problem, options, folds: None }.select(clock)?;

@@ -19,6 +19,10 @@ pub(super) fn about(
     found: &Found,
 ) -> Vec<String> {
     let mut notes = about_columns(data, problem);
+    notes.extend((options.ridge > 0.0).then(|| {
+ let ridge = significant(options.ridge, 6);
+ format!("Each RSS includes the ridge penalty: {ridge} times the sum of the squared coefficients, on columns of length 1.")
+ }));
     notes.extend(found.plan.notes.iter().cloned());
     notes.extend(column_cap(data, found));
     notes.extend(about_result(data, problem, options.models, found));

@@ -7,7 +7,7 @@ use serde::Serialize;
 use sparsebound_core::{Cancel, InvalidParameter, NoiseLevel, PenaltyWeight};
 use sparsebound_data::NewData;
 
-use super::Progress;
+use super::{Progress, SelectError};
 
 /// The usual number of repeats of an assessment, which puts each frequency within about 0.1.
 pub const DEFAULT_REPEATS: usize = 100;
@@ -32,6 +32,10 @@ pub struct Options {
     pub gamma: Option<PenaltyWeight>,
     /// The weight `g` of EBIC's extra penalty, by default 1.
     pub ebic_gamma: Option<f64>,
+    /// Adds this times `‖β‖²` to every RSS, with the columns centred and of length 1.
+    pub ridge: f64,
+    /// The charge for each term, in units of RSS, which makes the criterion [`Criterion::L0`].
+    pub l0: Option<f64>,
     /// Seconds for the whole computation, by default 60. Infinity lifts the limit.
     pub time_limit: Option<f64>,
     /// Stop a search once its gap is this small. The default, 0, asks for a proof.
@@ -51,8 +55,8 @@ impl Options {
     /// Checks what can be checked without data, so that a long file is not read in vain.
     ///
     /// # Errors
-    /// If an option is outside its range.
-    pub fn check(&self) -> Result<(), InvalidParameter> {
+    /// If an option is outside its range, or two do not go together.
+    pub fn check(&self) -> Result<(), SelectError> {
         let check =
             |name, requirement, value: Option<f64>, valid: &dyn Fn(&f64) -> bool| match value {
                 Some(value) if !valid(&value) => Err(InvalidParameter { name, requirement, value }),
@@ -63,7 +67,21 @@ impl Options {
         let finite = 0.0..f64::INFINITY;
         check("EBIC's gamma", "finite and at least 0", self.ebic_gamma, &|g| finite.contains(g))?;
         let (repeats, allowed) = (self.assess.map(|count| count as f64), 1.0..=MOST_REPEATS as f64);
-        check("the number of repeats", "from 1 to 100000", repeats, &|r| allowed.contains(r))
+        check("the number of repeats", "from 1 to 100000", repeats, &|r| allowed.contains(r))?;
+        check("the ridge", "finite and at least 0", Some(self.ridge), &|l| finite.contains(l))?;
+        check("the l0 charge", "finite and at least 0", self.l0, &|c| finite.contains(c))?;
+        let is_sized = self.models != Models::Best || self.max_size.is_some();
+        match self.criterion.unwrap_or(Criterion::L0) {
+            Criterion::L0 if self.ridge > 0.0 && self.l0.is_none() && !is_sized => {
+                Err(SelectError::RidgeAlone)
+            }
+            Criterion::L0 => Ok(()),
+            other if self.l0.is_some() => Err(SelectError::TwoCriteria(other)),
+            other if self.ridge > 0.0 && other != Criterion::Cv => {
+                Err(SelectError::RidgeUnder(other))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -98,6 +116,9 @@ pub enum Criterion {
     Minimax,
     /// Cross-validation, with the search repeated inside each fold.
     Cv,
+    /// The RSS plus any ridge penalty and any charge for each term. Giving either chooses it.
+    #[cfg_attr(feature = "clap", value(skip))]
+    L0,
 }
 
 impl fmt::Display for Criterion {
@@ -109,6 +130,7 @@ impl fmt::Display for Criterion {
             Self::Cp => "Cp",
             Self::Minimax => "minimax score",
             Self::Cv => "CV error",
+            Self::L0 => "penalised RSS",
         })
     }
 }

@@ -38,6 +38,9 @@ impl Plan {
         let shape = Shape::new(sample, problem);
         let mut notes = Vec::new();
         let criterion = options.criterion.unwrap_or_else(|| {
+            if options.l0.is_some() || options.ridge > 0.0 {
+                return Criterion::L0;
+            }
             if !shape.is_wide() {
                 return Criterion::Bic;
             }
@@ -66,6 +69,7 @@ impl Plan {
                 sigma: plan.find_sigma(problem, options, clock)?,
                 gamma: options.gamma.unwrap_or(PenaltyWeight::DEFAULT).get(),
             }),
+            Criterion::L0 => Some(subset::Criterion::L0 { per_term: options.l0.unwrap_or(0.0) }),
             Criterion::Cv => None,
         };
         Ok(plan)

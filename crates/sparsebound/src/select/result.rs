@@ -33,6 +33,10 @@ pub struct Selection {
     pub criterion: Criterion,
     /// The noise level, given or estimated, if the criterion has one.
     pub sigma: Option<f64>,
+    /// The ridge, which is in every `rss`; 0 for none.
+    pub ridge: f64,
+    /// The charge for each term, if one was given.
+    pub l0: Option<f64>,
     /// The largest size that was searched.
     pub max_size: usize,
     /// The most columns that the selected model could have, if they were capped.
@@ -103,7 +107,7 @@ pub struct Ranked {
     pub rank: usize,
     /// The names of the terms, in the file's order.
     pub terms: Vec<String>,
-    /// The residual sum of squares, weighted if there are weights.
+    /// The residual sum of squares, weighted if there are weights, plus any ridge penalty.
     pub rss: f64,
     /// No model that competes with this one for its rank has a lower RSS, whatever the status.
     pub rss_lower_bound: f64,
@@ -118,8 +122,8 @@ pub struct Ranked {
     pub adjusted_r_squared: Option<f64>,
     /// Mallows' Cp, if the full model has residuals or sigma was given.
     pub cp: Option<f64>,
-    /// The BIC.
-    pub bic: f64,
+    /// The BIC, unless there is a ridge.
+    pub bic: Option<f64>,
     /// The mean squared error on the test data.
     pub test_mse: Option<f64>,
     /// Whether this model is proved best.
@@ -169,6 +173,8 @@ impl Describer<'_> {
             forced: self.names(&data.forced),
             criterion: plan.criterion,
             sigma: plan.sigma(),
+            ridge: options.ridge,
+            l0: options.l0,
             max_size: plan.max_size,
             max_columns: plan.max_columns,
             gap: listed.solutions.iter().map(|solution| solution.gap).fold(selected.gap, f64::max),
@@ -237,7 +243,9 @@ impl Describer<'_> {
     fn score(&self, model: &Model) -> Option<(f64, f64)> {
         let Found { plan, size_errors, .. } = self.found;
         if let Some(objective) = plan.objective {
-            return Some((self.problem.score(objective, model), CLOSE_SCORES));
+            // A score in units of RSS has no scale on which to be close.
+            let margin = if plan.criterion == Criterion::L0 { 0.0 } else { CLOSE_SCORES };
+            return Some((self.problem.score(objective, model), margin));
         }
         let error = size_errors.as_ref()?.of(model.terms.len())?;
         Some((error.mse, error.standard_error.unwrap_or(0.0)))
@@ -247,11 +255,13 @@ impl Describer<'_> {
         let Self { problem, options, found, .. } = *self;
         let score = self.score(model).map(|(score, _)| score);
         let near = self.score(&found.selected.model).map(|(best, margin)| best + margin);
-        let unexplained = model.rss / problem.total_sum_of_squares();
+        // The formulas that count degrees of freedom do not allow for a ridge.
+        let is_plain = options.ridge == 0.0;
+        let unexplained = model.plain_rss() / problem.total_sum_of_squares();
         let [left, all] =
             [model.columns, 0].map(|columns| found.plan.shape.freedom(columns) as f64);
         let full = || sparsebound_core::NoiseLevel::new(problem.full_model_sigma()?).ok();
-        let sigma = options.sigma.or_else(full);
+        let sigma = options.sigma.or_else(full).filter(|_| is_plain);
         Ranked {
             size: model.terms.len(),
             rank: *rank,
@@ -261,9 +271,9 @@ impl Describer<'_> {
             score,
             near_best: score.is_some() && score <= near,
             r_squared: 1.0 - unexplained,
-            adjusted_r_squared: (left > 0.0).then(|| 1.0 - unexplained * all / left),
+            adjusted_r_squared: (is_plain && left > 0.0).then(|| 1.0 - unexplained * all / left),
             cp: sigma.map(|sigma| problem.score(subset::Criterion::Cp { sigma }, model)),
-            bic: problem.score(subset::Criterion::Bic, model),
+            bic: is_plain.then(|| problem.score(subset::Criterion::Bic, model)),
             test_mse: None,
             status: (*status).into(),
         }

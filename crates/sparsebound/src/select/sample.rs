@@ -22,10 +22,11 @@ pub(super) struct Sample<'a> {
     pub(super) terms: Cow<'a, Terms>,
     pub(super) forced: Vec<usize>,
     pub(super) intercept: bool,
+    ridge: f64,
 }
 
 impl<'a> Sample<'a> {
-    pub(super) fn new(data: &'a Dataset) -> Self {
+    pub(super) fn new(data: &'a Dataset, ridge: f64) -> Self {
         Self {
             x: Cow::Borrowed(&data.x),
             y: Cow::Borrowed(&data.y),
@@ -33,6 +34,7 @@ impl<'a> Sample<'a> {
             terms: Cow::Borrowed(&data.terms),
             forced: data.forced.clone(),
             intercept: data.schema.intercept,
+            ridge,
         }
     }
 
@@ -44,6 +46,7 @@ impl<'a> Sample<'a> {
             terms: Cow::Borrowed(&self.terms),
             forced: self.forced.clone(),
             intercept: self.intercept,
+            ridge: self.ridge,
         }
     }
 
@@ -53,8 +56,12 @@ impl<'a> Sample<'a> {
 
     pub(super) fn problem(&self, clock: &Clock) -> Result<Problem<'_>, SubsetError> {
         let intercept = if self.intercept { Intercept::Fitted } else { Intercept::Absent };
-        let setup =
-            Setup { intercept, weights: self.weights.as_deref(), forced: &self.forced, ridge: 0.0 };
+        let setup = Setup {
+            intercept,
+            weights: self.weights.as_deref(),
+            forced: &self.forced,
+            ridge: self.ridge,
+        };
         Problem::with(self.x.as_view(), &self.y, &self.terms, &setup, &clock.for_setup())
     }
 

@@ -92,6 +92,6 @@ impl Shape {
     /// `√(RSS / (n − c))`, unless the fit is exact.
     pub(super) fn residual_sd(&self, model: &Model) -> Option<f64> {
         let freedom = self.freedom(model.columns);
-        (freedom > 0 && !model.exact_fit).then(|| (model.rss / freedom as f64).sqrt())
+        (freedom > 0 && !model.exact_fit).then(|| (model.plain_rss() / freedom as f64).sqrt())
     }
 }

@@ -47,7 +47,7 @@ fn runners_up_with_weights_and_a_forced_term() {
                 (rank, &fit.terms(), Status::Optimal)
             );
             assert_close(model.rss, fit.rss);
-            assert_close(model.bic, fit.bic);
+            assert_close(model.bic.unwrap(), fit.bic);
         }
 
         fits.sort_by(|a, b| a.bic.total_cmp(&b.bic));

@@ -4,7 +4,7 @@ use sparsebound_report::significant;
 
 use crate::select::{Assessment, Criterion, Estimate, Models, Selection, Status};
 
-pub(super) const AFTER_SELECTION: &str = "These are least-squares coefficients in the data's own \
+pub(super) const AFTER_SELECTION: &str = "These coefficients are in the data's own \
     units. The same rows chose the terms, so the coefficients are likely too far from zero, and \
     ordinary standard errors and p-values would overstate the evidence.";
 
@@ -24,6 +24,7 @@ impl Selection {
     pub(super) fn legend(&self) -> String {
         match self.criterion {
             Criterion::Cv => "> selected; ~ within one standard error of its CV error".to_owned(),
+            Criterion::L0 => "> selected".to_owned(),
             criterion => format!("> selected; ~ within 2 of its {criterion}"),
         }
     }

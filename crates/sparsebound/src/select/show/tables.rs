@@ -84,7 +84,7 @@ impl Selection {
         };
         let score = |model: &Ranked| match criterion {
             Criterion::Bic | Criterion::Cp => None,
-            Criterion::Cv => model.score,
+            Criterion::Cv | Criterion::L0 => model.score,
             _ => model.score.map(|score| rounded(score, 1e2)),
         };
         let name = criterion.to_string();
@@ -96,7 +96,7 @@ impl Selection {
             ("R2", &|model| rounded(model.r_squared, 1e4).into()),
             ("adj. R2", &|model| model.adjusted_r_squared.map(|r| rounded(r, 1e4)).into()),
             ("Cp", &|model| model.cp.map(|cp| rounded(cp, 1e2)).into()),
-            ("BIC", &|model| rounded(model.bic, 1e2).into()),
+            ("BIC", &|model| model.bic.map(|bic| rounded(bic, 1e2)).into()),
             (&name, &|model| score(model).into()),
             ("test MSE", &|model| model.test_mse.into()),
             ("proof", &|model| proof(model).into()),
