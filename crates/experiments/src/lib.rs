@@ -47,3 +47,8 @@ pub use sparsebound_models::{
     Design, MeansModel, MeansSample, Placement, RegressionModel, RegressionSample, Signal, Stream,
 };
 pub use study::Study;
+
+/// Runs the example in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/simulate.md")]
+struct Manual;
