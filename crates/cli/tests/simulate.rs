@@ -147,8 +147,34 @@ fn bad_options_are_refused_by_name() {
         ("--p 10 --s 6 --a 1 --rule top,scaled", "rule scaled"),
         ("--p 1e12 --s 1e9 --a 1", "limit"),
         ("--p 1e12 --s 1 --a 1 --draw-all", "limit"),
+        ("--p 1e9 --s 10 --a 5 --gamma 1", "raise gamma"),
         ("--p 1e12 --s 1 --a 1 --rule hard --threshold 1", "limit"),
     ] {
         assert_refused(&format!("simulate {options}"), "", &[cause]);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_prints_the_replicates_so_far_and_exits_with_130() -> std::io::Result<()> {
+    use std::process::{Command, Stdio};
+    use std::time::Duration;
+
+    let study = "--p 1e9 --s 100 --a 6";
+    // A signal that comes before the job has begun shows nothing, so a slow machine gets longer.
+    for wait in [300, 3000, 30_000].map(Duration::from_millis) {
+        let mut command = common::command(&format!("simulate --json {study} --replicates 1e7"));
+        let child = command.stdout(Stdio::piped()).spawn()?;
+        std::thread::sleep(wait);
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status()?;
+        let output = child.wait_with_output()?;
+        let found: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+        if let Some(count @ 1..) = found["replicates"].as_u64() {
+            assert_eq!(output.status.code(), Some(130));
+            common::assert_noted(&found, &format!("first {count} of 10000000 replicates"));
+            assert_eq!(found["results"][0], results(&format!("{study} --replicates {count}"))[0]);
+            return Ok(());
+        }
+    }
+    panic!("no interrupted run printed a result");
 }

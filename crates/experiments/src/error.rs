@@ -1,7 +1,7 @@
 //! Why a study cannot be run.
 
 use sparsebound_estimators::means::RuleError;
-use sparsebound_models::ModelError;
+use sparsebound_models::{MAX_ENTRIES, ModelError};
 
 /// Why a study cannot be run. An estimator that fails on a replicate is counted instead; see
 /// [`Outcome`](crate::Outcome).
@@ -14,6 +14,12 @@ pub enum StudyError {
     /// A rule does not suit the model.
     #[error(transparent)]
     Rule(#[from] RuleError),
+    /// The penalty is too light to sample from the tail, and this `p` too large to draw in full.
+    #[error(
+        "with so small a gamma it may keep over half of the values, so all {0:e} would have to be \
+         drawn, and the limit is {MAX_ENTRIES:e}: raise gamma"
+    )]
+    LightPenalty(u64),
     /// No replicates were asked for.
     #[error("a simulation needs at least one replicate")]
     NoReplicates,

@@ -53,11 +53,15 @@ impl MeansStudy {
     /// Adds a rule, which is told the model's `σ`.
     ///
     /// # Errors
-    /// If the rule's parameters do not suit the model's `p`.
+    /// If the rule's parameters do not suit the model's `p`, or it needs all `p` values and they
+    /// are too many to draw.
     pub fn with_rule(mut self, rule: &Rule) -> Result<Self, StudyError> {
         let signal = self.model.signal();
         let rule = rule.prepare(signal.dimension(), self.model.noise())?;
         let inexact = rule.chance_beyond_screen(signal.most_signals()) >= NEGLIGIBLE;
+        if inexact && signal.dimension() > MAX_ENTRIES {
+            return Err(StudyError::LightPenalty(signal.dimension()));
+        }
         self.entrants.push(Entrant::Rule(rule));
         if inexact || self.tail_is_slower() {
             self.sampling = Sampling::Everything;
