@@ -128,8 +128,15 @@ fn benjamini_hochberg(trial: &mut Trial) -> Attempt {
 }
 
 fn likely_events(trial: &mut Trial) -> Attempt {
-    for (gamma, least) in [(2.1, 0.999), (2.5, 0.995), (3.0, 0.96)] {
-        for p in [GRID[0], GRID[GRID.len() - 1]] {
+    // Each range holds the event's chance: it reaches four standard errors to each side of an
+    // independent simulation, of 400000 replicates at the least p and 20000 at the greatest.
+    let always = (0.999, 1.0);
+    for (gamma, ranges) in [
+        (2.1, [always, always]),
+        (2.5, [(0.9946, 0.9955), always]),
+        (3.0, [(0.9759, 0.9778), (0.9607, 0.9711)]),
+    ] {
+        for (p, (least, most)) in [GRID[0], GRID[GRID.len() - 1]].into_iter().zip(ranges) {
             let (setting, (s, signal)) = (format!("p = {p}, gamma = {gamma}"), at_the_boundary(p)?);
             let weight = trial.gamma(PenaltyWeight::new(gamma)?)?;
             let study = MeansStudy::new(MeansModel::new(signal, SIGMA)?, Q2)?
@@ -142,7 +149,7 @@ fn likely_events(trial: &mut Trial) -> Attempt {
             })?;
             let [small, few, fewer] = events.map(Measured::frequency);
             trial.claim("P(loss is under its bound)", &setting).simulated(small).at_least(0.999);
-            trial.claim("P(FP is under its bound)", &setting).simulated(few).at_least(least);
+            trial.claim("P(FP is under its bound)", &setting).simulated(few).between(least, most);
             if gamma == GAMMA {
                 trial.control("the same, with g = 1/2", &setting).simulated(fewer).at_least(0.96);
             }
