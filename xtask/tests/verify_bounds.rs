@@ -34,10 +34,16 @@ fn only_the_seed_changes_a_checks_figures() -> Attempt {
 
 #[test]
 fn the_exit_status_tells_a_pass_from_a_failure_and_from_bad_options() -> Attempt {
-    let (status, text) = verify("--only ndaoud-thm-3")?;
-    assert!(status == Some(0) && text.contains("1 of 1 checks passed"), "{text}");
-    let (status, text) = verify("--only ndaoud-thm-3 --break bound")?;
-    assert!(status == Some(1) && text.contains("Failed: ndaoud-thm-3"), "{text}");
+    for (what, id) in [
+        ("threshold", "song-cheng-thm-2.1"),
+        ("penalty", "song-cheng-estimator-4.1"),
+        ("bound", "ndaoud-thm-3"),
+    ] {
+        let (status, text) = verify(&format!("--only {id}"))?;
+        assert!(status == Some(0) && text.contains("1 of 1 checks passed"), "{text}");
+        let (status, text) = verify(&format!("--only {id} --break {what}"))?;
+        assert!(status == Some(1) && text.contains(&format!("Failed: {id}")), "{text}");
+    }
     assert_eq!(verify("--only no-such-check")?, (Some(2), String::new()));
     Ok(())
 }
