@@ -24,7 +24,7 @@ pub(crate) struct Options {
     /// The seed of every simulation
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Use the large sizes: ten times the replicates
+    /// Use the large sizes: Figure 1 to p = 1e14, regression at p = 400, ten times the replicates
     #[arg(long)]
     full: bool,
     /// Make an error of 3% on purpose, to see the checks catch it

@@ -66,7 +66,9 @@ pub(super) fn outcome(findings: &[Finding], settings: &Settings, seconds: f64) -
     let mut sentences = vec![
         format!("{passed} of {count} checks passed, with seed {seed}{sizes}, in {seconds:.1} s."),
         match super::false_alarm(findings) {
-            Some(chance) => format!("The chance of a false alarm is {}.", significant(chance, 2)),
+            Some(chance) => {
+                format!("The chance of a false alarm is about {}.", significant(chance, 2))
+            }
             None => format!("Failed: {}.", failed.join(", ")),
         },
     ];

@@ -16,7 +16,7 @@ pub(super) type Attempt<T = ()> = Result<T, Box<dyn std::error::Error>>;
 pub struct Settings {
     /// The seed of every simulation.
     pub seed: u64,
-    /// Whether to use the large sizes.
+    /// Whether to run ten times the replicates, and to add the dimensions that take minutes.
     pub full: bool,
     /// A mistake to make on purpose, to see that it is caught.
     pub fault: Option<Fault>,
@@ -80,6 +80,11 @@ impl Trial {
         if self.settings.full { 10 * usual } else { usual }
     }
 
+    /// The `usual` sizes, and in a full run the `large` ones too.
+    pub(super) fn sizes<T: Clone>(&self, usual: &[T], large: &[T]) -> Vec<T> {
+        [usual, if self.settings.full { large } else { &[] }].concat()
+    }
+
     /// Runs a study on a fresh seed. A replicate that was not solved is an error.
     pub(super) fn run(&mut self, study: &impl Study, replicates: u64) -> Attempt<Vec<Summary>> {
         let summaries = study.run(self.seed(), self.replicates(replicates))?;
@@ -137,5 +142,19 @@ impl Trial {
 
     fn distortion(&self, fault: Fault) -> f64 {
         if self.settings.fault == Some(fault) { 1.03 } else { 1.0 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_run_has_more_sizes_and_more_replicates() {
+        let plan = |full| {
+            let trial = Trial::new("", &Settings { seed: 0, full, fault: None });
+            (trial.sizes(&[1, 2], &[3]), trial.replicates(7))
+        };
+        assert_eq!([plan(false), plan(true)], [(vec![1, 2], 7), (vec![1, 2, 3], 70)]);
     }
 }

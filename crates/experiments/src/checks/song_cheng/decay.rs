@@ -28,7 +28,7 @@ pub(super) const FIG_1: Check = Check {
 
 pub(super) const FIG_1_EXTENDED: Check = Check {
     id: "song-cheng-fig-1-extended",
-    result: "Song and Cheng, Figure 1, to p = 1e12",
+    result: "Song and Cheng, Figure 1, extended",
     kind: Kind::Asymptotic,
     statement: "Far past the paper's sizes the FDR is what expected counts predict, and its slope \
                 has moved towards the limit 0.05 without reaching it.",
@@ -207,7 +207,11 @@ fn extended(trial: &mut Trial) -> Attempt {
     let near = MINIMAX.simulate(trial, 1000)?;
     let (mut far, mut predicted) = (Vec::new(), Vec::new());
     // The FDP of one replicate grows steadier with s, so fewer are needed.
-    for (exponent, replicates) in [(8, 400), (9, 200), (10, 100), (11, 48), (12, 32)] {
+    let usual = [(8, 400), (9, 200), (10, 100), (11, 48), (12, 32)];
+    let sizes = trial.sizes(&usual, &[(13, 8), (14, 4)]);
+    let last = sizes[sizes.len() - 1].0;
+    let span = format!("p = 1e8 to 1e{last}");
+    for (exponent, replicates) in sizes {
         let p = 10_u64.pow(exponent);
         let (s, signal) = at_the_boundary(p)?;
         let fdr = student(trial.simulate(signal, &minimax(gamma, Some(p / 2))?, replicates)?.fdr);
@@ -219,20 +223,20 @@ fn extended(trial: &mut Trial) -> Attempt {
         far.push((share, fdr));
         predicted.push((share, Measured::new(exact, 0.0)));
     }
-    let (setting, (least, most)) = (format!("p = 1e8 to 1e12, gamma = {gamma}"), POWER_LAW.slope);
+    let (setting, (least, most)) = (format!("{span}, gamma = {gamma}"), POWER_LAW.slope);
     let (slope, exact) = (Line::of_logarithms(&far).slope, Line::of_logarithms(&predicted).slope);
     let row = trial.claim("slope, between the limit and Figure 1's", &setting).simulated(slope);
     row.exact(exact.mean).between(0.5 * gamma - 1.0, least);
     trial.control("slope, as Figure 1's", &setting).simulated(slope).target(least, most);
 
     let line = Line::of_logarithms(&near);
-    let shares = || steps(-6.0, -2.2, 60).map(|exponent| 10_f64.powf(exponent));
+    let shares = || steps(-0.5 * f64::from(last), -2.2, 60).map(|exponent| 10_f64.powf(exponent));
     let curve = shares().map(|x| (x, predicted_fdr(x.powi(-2), x.recip(), gamma))).collect();
     trial
-        .figure(figure("song-cheng-fig-1-extended", "Figure 1, extended to p = 1e12"))
+        .figure(figure("song-cheng-fig-1-extended", &format!("Figure 1, extended to p = 1e{last}")))
         .caption(format!(
             "(4.1) at γ = 2.1, with s = √p. The line bends: its slope is {:.3} up to \
-             p = 3.3e6 and {:.3} from p = 1e8 to 1e12, on the way to the limit 0.05.",
+             p = 3.3e6 and {:.3} from {span}, on the way to the limit 0.05.",
             line.slope.mean, slope.mean
         ))
         .series("p = 25600 to 3.3e6", Marks::Simulated(near))
@@ -240,7 +244,7 @@ fn extended(trial: &mut Trial) -> Attempt {
             "their line, continued",
             Marks::Dashed(shares().map(|x| (x, line.at(x))).collect()),
         )
-        .series("p = 1e8 to 1e12", Marks::Simulated(far))
+        .series(span, Marks::Simulated(far))
         .companion("predicted from expected counts", Marks::Line(curve));
     Ok(())
 }

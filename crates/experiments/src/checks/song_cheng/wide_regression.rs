@@ -1,4 +1,4 @@
-//! (4.1) solved exactly on 100 and 200 Gaussian columns, an experiment that the paper lacks.
+//! (4.1) solved exactly on hundreds of Gaussian columns, an experiment that the paper lacks.
 
 use nalgebra::DVector;
 
@@ -13,10 +13,11 @@ use crate::{
 
 pub(super) const THM_4_2_WIDE: Check = Check {
     id: "song-cheng-thm-4.2-wide",
-    result: "Song and Cheng, Theorem 4.2, at p = 100 and 200",
+    result: "Song and Cheng, Theorem 4.2, from p = 100 on",
     kind: Kind::Asymptotic,
     statement: "Solved by the exact search, (4.1) has a higher risk and FDR than in the means \
-                model, by a share of at most p/n and 2p/n in these settings. Each data set is \
+                model, and the gap falls as n grows. To within the errors, which at the largest n \
+                may exceed the gap, it is a share of at most p/n and 2p/n. Each data set is \
                 paired with a draw of the means model that shares its noise.",
     body: approach,
 };
@@ -30,9 +31,11 @@ const NODES: u64 = 20_000;
 
 /// Each `p`, with its values of `n/p` and their replicates.
 const PLAN: [(usize, &[(usize, u64)]); 2] = [
-    (100, &[(2, 400), (4, 4000), (16, 1600), (64, 480)]),
+    (100, &[(2, 800), (4, 4000), (16, 1600), (64, 480)]),
     (200, &[(4, 800), (16, 400), (64, 128)]),
 ];
+
+const LARGE_PLAN: [(usize, &[(usize, u64)]); 1] = [(400, &[(4, 60), (16, 32)])];
 
 /// `β + Xᵀε / (‖ε‖ √n)`. For a Gaussian design `Xᵀε / ‖ε‖` is exactly standard normal, so this is
 /// a draw of the means model at every `n`, and it is what least squares tends to as `n` grows.
@@ -96,11 +99,11 @@ fn approach(trial: &mut Trial) -> Attempt {
         Figure::new(id, title, Axis::log("rows n"), Axis::linear(y))
     });
     let (mut searches, mut unproved) = (0, 0);
-    for (p, sizes) in PLAN {
+    for (p, sizes) in trial.sizes(&PLAN, &LARGE_PLAN) {
         let rule = minimax(GAMMA, Some(CAP as u64))?;
         let means = trial.simulate(signals(p as u64, S, signal_size(p))?, &rule, 200_000)?;
         let limits = [means.risk, means.fdr].map(Measured::from);
-        let (mut points, mut disagreement) = ([Vec::new(), Vec::new()], Vec::new());
+        let (mut points, mut gaps) = ([Vec::new(), Vec::new()], Vec::new());
         for &(multiple, replicates) in sizes {
             let rows = multiple * p;
             let setting = format!("p = {p}, s = {S}, gamma = {GAMMA}, n = {rows}");
@@ -123,11 +126,15 @@ fn approach(trial: &mut Trial) -> Attempt {
                 let row = trial.control("n risk, as the means model's", &setting);
                 row.simulated(pairs.excess[0]).exact(0.0);
             }
-            disagreement.push(pairs.different);
+            gaps.push([pairs.different, pairs.excess[0], pairs.excess[1]]);
         }
-        let fall = disagreement[0].minus(disagreement[sizes.len() - 1]);
-        let row = trial.claim("fall in P(picks differ), least n to most", &format!("p = {p}"));
-        row.simulated(fall).target(0.0, f64::INFINITY);
+        // Only from n = 2p are the excesses large enough for their fall to be sure to show.
+        let names = ["P(picks differ)", "the excess n risk", "the excess FDR"];
+        for (index, name) in names.iter().enumerate().take(if sizes[0].0 == 2 { 3 } else { 1 }) {
+            let fall = gaps[0][index].minus(gaps[sizes.len() - 1][index]);
+            let row = trial.claim(format!("fall in {name}, least n to most"), &format!("p = {p}"));
+            row.simulated(fall).target(0.0, f64::INFINITY);
+        }
 
         for ((figure, points), limit) in figures.iter_mut().zip(points).zip(limits) {
             let level = Marks::Dashed(points.iter().map(|&(rows, _)| (rows, limit.mean)).collect());
