@@ -3,7 +3,7 @@
 mod common;
 
 use approx::assert_relative_eq;
-use common::{assert_refused, number, select};
+use common::{assert_refused, case, number, select};
 use serde_json::json;
 
 /// `y = 10 + 3a + 2(b/5) + 0.5c + abc`, for all eight signs. So each term takes `8β²/(1 + L)` off a
@@ -51,7 +51,32 @@ fn options_that_do_not_go_together_are_refused() {
         ("--l0 1 --criterion aic", "criterion of its own"),
         ("--ridge -1 --size 1", "ridge"),
         ("--l0 NaN", "l0"),
+        ("--l0 1e308 --include a,b", "1e300"),
     ] {
         assert_refused(&format!("select - --response y {options}"), &factorial(), &[cause]);
     }
+}
+
+#[test]
+fn a_ridge_and_a_charge_are_minimised_over_every_size() {
+    // Each of these 15 orthogonal columns takes 16/2 off an RSS of 240, and n / ln p is under 6.
+    let row = |i: u32| {
+        let signs = (1..16).map(|j| if (i & j).count_ones().is_multiple_of(2) { 1 } else { -1 });
+        signs.clone().map(|sign| format!("{sign},")).collect::<String>()
+            + &format!("{}\n", signs.sum::<i32>())
+    };
+    let header: String = (1..16).map(|j| format!("x{j},")).collect();
+    let table = header + "y\n" + &(0..16).map(row).collect::<String>();
+    for (options, listed) in [("", 1), ("--all-sizes", 5)] {
+        let result = select(&format!("--ridge 1 --l0 7 {options}"), &table);
+        assert_eq!(result["status"], "optimal");
+        assert_eq!(result["models"].as_array().unwrap().len(), listed);
+        assert_relative_eq!(number(&result["selected"]["score"]), 225.0, max_relative = 1e-12);
+    }
+}
+
+#[test]
+fn a_ridge_lets_the_folds_of_a_wide_table_be_proved() {
+    let result = select("--ridge 0.05 --criterion cv --folds 2 --max-size 4", &case("wide"));
+    assert_eq!(result["size_errors"]["folds"]["unproved"], 0);
 }

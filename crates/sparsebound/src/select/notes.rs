@@ -19,10 +19,13 @@ pub(super) fn about(
     found: &Found,
 ) -> Vec<String> {
     let mut notes = about_columns(data, problem);
-    notes.extend((options.ridge > 0.0).then(|| {
- let ridge = significant(options.ridge, 6);
- format!("Each RSS includes the ridge penalty: {ridge} times the sum of the squared coefficients, on columns of length 1.")
- }));
+    if options.ridge > 0.0 {
+        notes.push(format!(
+            "Each RSS includes the ridge penalty: {} times the sum of the squared coefficients, \
+             on columns of length 1.",
+            significant(options.ridge, 6),
+        ));
+    }
     notes.extend(found.plan.notes.iter().cloned());
     notes.extend(column_cap(data, found));
     notes.extend(about_result(data, problem, options.models, found));

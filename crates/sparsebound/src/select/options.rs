@@ -22,7 +22,8 @@ pub struct Options {
     pub models: Models,
     /// How many models to list, overall or of each size, by default 1.
     pub top: Option<usize>,
-    /// The most terms in a model. By default there is no cap, or `n / ln p` when `p > n/2`.
+    /// The most terms in a model. By default there is no cap, or `n / ln p` when `p > n/2`,
+    /// unless both `ridge` and `l0` are given.
     pub max_size: Option<usize>,
     /// The most columns in a model. By default a criterion takes at most `n/2`.
     pub max_columns: Option<usize>,
@@ -52,6 +53,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// A ridge and a charge state the whole problem, and a default cap would solve another.
+    pub(super) fn needs_no_cap(&self) -> bool {
+        self.ridge > 0.0 && self.l0.is_some()
+    }
+
     /// Checks what can be checked without data, so that a long file is not read in vain.
     ///
     /// # Errors
@@ -69,7 +75,8 @@ impl Options {
         let (repeats, allowed) = (self.assess.map(|count| count as f64), 1.0..=MOST_REPEATS as f64);
         check("the number of repeats", "from 1 to 100000", repeats, &|r| allowed.contains(r))?;
         check("the ridge", "finite and at least 0", Some(self.ridge), &|l| finite.contains(l))?;
-        check("the l0 charge", "finite and at least 0", self.l0, &|c| finite.contains(c))?;
+        // Above this, the charge for a model's terms could overflow.
+        check("the l0 charge", "from 0 to 1e300", self.l0, &|c| (0.0..=1e300).contains(c))?;
         let is_sized = self.models != Models::Best || self.max_size.is_some();
         match self.criterion.unwrap_or(Criterion::L0) {
             Criterion::L0 if self.ridge > 0.0 && self.l0.is_none() && !is_sized => {

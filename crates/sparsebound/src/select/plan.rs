@@ -52,7 +52,8 @@ impl Plan {
         });
         let max_size = max_size(problem, &shape, options, &mut notes)?;
         let by_formula = criterion != Criterion::Cv && !matches!(options.models, Models::OfSize(_));
-        let max_columns = options.max_columns.or(shape.column_cap(max_size).filter(|_| by_formula));
+        let is_capped = by_formula && !options.needs_no_cap();
+        let max_columns = options.max_columns.or(shape.column_cap(max_size).filter(|_| is_capped));
         notes.extend(unused_options(criterion, options));
         let mut plan =
             Self { shape, criterion, objective: None, max_size, max_columns, cut: None, notes };
@@ -193,7 +194,7 @@ fn max_size(
             Ok(largest)
         }
         (_, Some(asked)) => Ok(asked),
-        (_, None) if shape.cap() < largest => {
+        (_, None) if shape.cap() < largest && !options.needs_no_cap() => {
             let (why, cap) = (shape.why_wide(), shape.cap() - shape.forced_terms);
             let beyond = if shape.forced_terms > 0 { ", besides the forced terms" } else { "" };
             notes.push(format!("{why}, so sizes are capped at n / ln p = {cap}{beyond}."));

@@ -22,7 +22,7 @@ pub(super) struct Sample<'a> {
     pub(super) terms: Cow<'a, Terms>,
     pub(super) forced: Vec<usize>,
     pub(super) intercept: bool,
-    ridge: f64,
+    pub(super) ridge: f64,
 }
 
 impl<'a> Sample<'a> {

@@ -124,13 +124,15 @@ impl Run<'_> {
 
     fn list_sizes(&self, found: &mut Found, clock: &Clock) -> Result<(), SelectError> {
         let Plan { max_size, shape, .. } = &found.plan;
-        let query = Query { top: self.top(), ..self.by_size(shape.forced_terms..=*max_size) };
+        // Where the criterion has no cap, the list still needs one.
+        let largest = self.options.max_size.unwrap_or(shape.cap()).min(*max_size);
+        let query = Query { top: self.top(), ..self.by_size(shape.forced_terms..=largest) };
         let mut sizes = self.problem.search(&query, &clock.for_search(None))?;
         let reached = sizes.solutions.last().map_or(0, |last| last.model.terms.len());
         let all_proved = reached == *max_size
             && shape.terms == shape.columns
             && sizes.solutions.iter().all(|solution| solution.status == subset::Status::Optimal);
-        if reached < *max_size {
+        if reached < largest {
             found.plan.cut = found.plan.cut.max(clock.stop_reason());
             found.plan.notes.push(format!("No model above size {reached} was found."));
         }
@@ -155,7 +157,7 @@ impl Run<'_> {
             false => around.max(20).min(*max_size),
             true => around.min(*max_size),
         };
-        let effort = if shape.has_no_bound() { UNBOUNDED_EFFORT } else { SURVEY_EFFORT };
+        let effort = if shape.outnumbers_rows() { UNBOUNDED_EFFORT } else { SURVEY_EFFORT };
         let query = self.by_size(shape.forced_terms..=largest);
         found.survey = self.problem.search(&query, &brief(shape, effort, clock))?.solutions;
         let survey = found.survey.clone();

@@ -1,7 +1,6 @@
 //! The counts that the defaults depend on.
 
 use sparsebound_estimators::subset::{Model, Problem};
-
 use statrs::function::beta::checked_beta_reg;
 
 use super::sample::Sample;
@@ -15,6 +14,7 @@ pub(super) struct Shape {
     pub(super) forced_terms: usize,
     forced_columns: usize,
     intercept_columns: usize,
+    has_ridge: bool,
 }
 
 impl Shape {
@@ -28,6 +28,7 @@ impl Shape {
             forced_terms: sample.forced.len(),
             forced_columns: width(&sample.forced),
             intercept_columns: usize::from(sample.intercept),
+            has_ridge: sample.ridge > 0.0,
         }
     }
 
@@ -39,6 +40,11 @@ impl Shape {
 
     /// Whether a search has no useful bound, and can prove a size only by trying every subset.
     pub(super) fn has_no_bound(&self) -> bool {
+        self.outnumbers_rows() && !self.has_ridge
+    }
+
+    /// Whether the full model has more coefficients than there are rows.
+    pub(super) fn outnumbers_rows(&self) -> bool {
         self.columns + self.forced_columns + self.intercept_columns > self.rows
     }
 
