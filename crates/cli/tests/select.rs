@@ -240,3 +240,14 @@ fn an_interrupt_prints_the_best_so_far_and_exits_with_130() {
     assert!(number(&result["selected"]["rss_lower_bound"]) < number(&result["selected"]["rss"]));
     assert!(std::fs::read_to_string(model).unwrap().contains("interrupted"));
 }
+
+#[test]
+fn a_fold_whose_other_rows_are_constant_is_predicted_by_that_constant() {
+    // The last fold is predicted as 2, missing by 0 and 4. The others get the mean 3, missing by 1.
+    let table = "x,k,y\n1,a,2\n2,a,2\n3,b,2\n4,b,2\n5,c,2\n6,c,6\n";
+    let result = select("--fold-column k --size 0", table);
+    assert_close(&result["cross_validation"]["mse"], 20.0 / 6.0);
+    let result = select("--fold-column k --criterion cv", table);
+    assert_close(&result["size_errors"]["sizes"][0]["mse"], 20.0 / 6.0);
+    assert_eq!(result["cross_validation"]["folds"]["run"], 3);
+}

@@ -1,11 +1,12 @@
 //! Cross-validation: of each size, to choose one, and of the whole selection, to give its error.
 
+use std::convert::identity;
 use std::iter;
 
 use rand::seq::SliceRandom;
 use serde::Serialize;
 use sparsebound_data::Dataset;
-use sparsebound_estimators::subset::{Model, Problem, Solution};
+use sparsebound_estimators::subset::{Model, Problem, Solution, SubsetError};
 use sparsebound_models::stream;
 
 use super::clock::Clock;
@@ -129,10 +130,7 @@ struct Fold<'a> {
 impl Fold<'_> {
     fn loss(&self, Model { terms, .. }: &Model) -> Result<Loss, SelectError> {
         let fitted = self.training.fitted(terms, &self.problem.fit(terms)?, self.held_out);
-        let rows = iter::zip(self.held_out, fitted);
-        Ok(Loss::of(
-            rows.map(|(&row, fitted)| (self.whole.y[row] - fitted, self.whole.weight(row))),
-        ))
+        Ok(self.whole.loss(self.held_out, fitted))
     }
 }
 
@@ -147,8 +145,9 @@ impl Run<'_> {
             Models::OfSize(size) => size,
             _ => plan.shape.forced_terms,
         };
+        let at_every_size = |loss| vec![loss; plan.max_size + 1 - smallest];
         let (losses, folds) =
-            self.in_each_fold("choosing the size: fold", clock, |fold, clock| {
+            self.in_each_fold("choosing the size: fold", clock, at_every_size, |fold, clock| {
                 // A fold has fewer rows, and so may lack the rank for the largest sizes.
                 let largest = plan.max_size.min(fold.problem.largest_size()).max(smallest);
                 let limits = unasked(&Shape::new(fold.training, fold.problem), clock);
@@ -182,7 +181,7 @@ impl Run<'_> {
     ) -> Result<(Option<CrossValidation>, Tally), SelectError> {
         let options = plan.to_repeat(self.options);
         let (losses, folds) =
-            self.in_each_fold("cross-validating: fold", clock, |fold, clock| {
+            self.in_each_fold("cross-validating: fold", clock, identity, |fold, clock| {
                 let models = match options.models {
                     Models::OfSize(size) => Models::OfSize(size.min(fold.problem.largest_size())),
                     other => other,
@@ -206,23 +205,32 @@ impl Run<'_> {
         Ok((error.map(|error| CrossValidation { folds, error }), folds))
     }
 
+    /// Runs `job` on each fold. Where the response is constant in the other rows, every model
+    /// predicts that constant, and `if_constant` turns its loss into the result.
     fn in_each_fold<T: Send>(
         &self,
         what: &'static str,
         clock: &Clock,
+        if_constant: impl Fn(Loss) -> T + Sync,
         job: impl Fn(&Fold, &Clock) -> Result<Option<(T, Status)>, SelectError> + Sync,
     ) -> Result<(Vec<T>, Tally), SelectError> {
         let folds = &self.folds.expect("folds are made for whatever needs them").0;
         let attempt = |index: usize, clock: &Clock| {
             let (whole, held_out) = (self.sample, &folds[index]);
-            whole.holding_out(held_out, clock, |training, problem| {
+            let outcome = whole.holding_out(held_out, clock, |training, problem| {
                 job(&Fold { index, whole, training, problem, held_out }, clock)
-            })
+            });
+            match outcome {
+                Err(SelectError::Search(SubsetError::ConstantResponse)) => {
+                    let loss =
+                        whole.loss(held_out, iter::repeat(whole.first_response_outside(held_out)));
+                    Ok(Some((if_constant(loss), Status::Optimal)))
+                }
+                other => other.map(Option::flatten),
+            }
         };
         let results = clock.repeat((what, folds.len()), u32::MAX, |index, clock| {
-            attempt(index, clock)
-                .map(Option::flatten)
-                .map_err(|error| SelectError::InFold(index + 1, Box::new(error)))
+            attempt(index, clock).map_err(|error| SelectError::InFold(index + 1, Box::new(error)))
         })?;
         let (results, statuses): (Vec<T>, Vec<Status>) = results.into_iter().unzip();
         Ok((results, Tally::new(folds.len(), &statuses, clock)))

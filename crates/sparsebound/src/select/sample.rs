@@ -12,6 +12,7 @@ use sparsebound_estimators::subset::{Fit, Intercept, Problem, Setup, SubsetError
 
 use super::SelectError;
 use super::clock::Clock;
+use super::loss::Loss;
 
 /// Its terms are always those of the data set, though a factor may have fewer columns.
 pub(super) struct Sample<'a> {
@@ -75,6 +76,24 @@ impl<'a> Sample<'a> {
         fitted
     }
 
+    pub(super) fn loss(&self, rows: &[usize], fitted: impl IntoIterator<Item = f64>) -> Loss {
+        let residuals =
+            iter::zip(rows, fitted).map(|(&row, fitted)| (self.y[row] - fitted, self.weight(row)));
+        Loss::of(residuals)
+    }
+
+    /// The response in the first row that is still fitted when these are held out.
+    pub(super) fn first_response_outside(&self, held_out: &[usize]) -> f64 {
+        let weights = self.weights_without(held_out);
+        iter::zip(&*self.y, weights).find(|&(_, weight)| weight > 0.0).map_or(0.0, |(&y, _)| y)
+    }
+
+    fn weights_without(&self, held_out: &[usize]) -> Vec<f64> {
+        let mut weights: Vec<f64> = (0..self.y.len()).map(|row| self.weight(row)).collect();
+        held_out.iter().for_each(|&row| weights[row] = 0.0);
+        weights
+    }
+
     pub(super) fn with_response(&self, y: Vec<f64>) -> Sample<'_> {
         Sample { y: Cow::Owned(y), ..self.borrowed() }
     }
@@ -116,8 +135,7 @@ impl<'a> Sample<'a> {
         clock: &Clock,
         job: impl FnOnce(&Sample, &Problem) -> Result<T, SelectError>,
     ) -> Result<Option<T>, SelectError> {
-        let mut weights: Vec<f64> = (0..self.y.len()).map(|row| self.weight(row)).collect();
-        held_out.iter().for_each(|&row| weights[row] = 0.0);
+        let weights = self.weights_without(held_out);
         let (mut columns, mut widths) = (Vec::new(), Vec::new());
         for term in 0..self.terms.len() {
             let kept = self.columns_in_use(term, &weights);
