@@ -130,9 +130,10 @@ impl Column {
         let variable = Variable { name, slot, levels: dictionary.into_levels() };
         Ok(match role {
             Role::Unnamed | Role::Excluded => Verdict::Ignored,
-            Role::RowNames => {
-                Verdict::SetAside("The unnamed first column was set aside as a row label.".into())
-            }
+            Role::RowNames => Verdict::SetAside(match variable.name.as_str() {
+                "1" => "The unnamed first column was set aside as a row label.".into(),
+                name => format!("{name} was set aside as a row label."),
+            }),
             Role::Response | Role::Numeric | Role::Labels | Role::Verbatim => {
                 Verdict::Used(variable)
             }
@@ -162,11 +163,16 @@ fn judge_text(
     }
     // A few identifiers, such as 1e10, happen to read as numbers.
     if 2 * levels.len() > words + numbers && 10 * numbers < words {
-        return Ok(Verdict::SetAside(format!(
-            "{name} was set aside as a row label: it is text, with {} different values in {} rows.",
-            levels.len(),
-            rows,
-        )));
+        let why = match words + numbers {
+            filled if 2 * filled < rows => {
+                format!("as remarks: it has text in only {filled} of {rows} rows")
+            }
+            _ => format!(
+                "as a row label: it is text, with {} different values in {rows} rows",
+                levels.len()
+            ),
+        };
+        return Ok(Verdict::SetAside(format!("{name} was set aside {why}.")));
     }
     match (first_number, similar_pair(levels)) {
         (Some(_), _) if numbers >= words => Err(DataError::NotANumber(locate(&levels[0]))),

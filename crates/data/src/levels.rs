@@ -63,18 +63,30 @@ pub(crate) fn similar_pair(levels: &[Level]) -> Option<(&Level, &Level)> {
 
 /// The first of them, if most levels are amounts in one unit: `$1,200`, `15%` or `3 kg`.
 pub(crate) fn amount(levels: &[Level]) -> Option<&Level> {
-    let (first, its_unit) = levels.iter().find_map(|level| Some((level, unit(&level.text)?)))?;
-    let alike = levels.iter().filter(|level| unit(&level.text) == Some(its_unit)).count();
+    let mut amounts = levels.iter().filter_map(|level| Some((level, unit(&level.text)?)));
+    let (first, its_unit) = amounts.next()?;
+    let alike = 1 + amounts.filter(|&(_, unit)| unit == its_unit).count();
     (2 * alike > levels.len()).then_some(first)
 }
 
-/// The letters after the number, if `text` is one number with at most symbols before it.
-fn unit(text: &str) -> Option<&str> {
-    let is_symbol = |c: char| !c.is_alphanumeric();
-    let number = text.trim_start_matches(is_symbol);
-    let rest = number.trim_start_matches(|c: char| {
+/// The words before and after the number, if `text` is an amount and not a band, a date or a code.
+fn unit(text: &str) -> Option<[&str; 2]> {
+    let (before, rest) = text.split_at(text.find(char::is_numeric)?);
+    let after = rest.trim_start_matches(|c: char| {
         c.is_numeric() || c.is_whitespace() || matches!(c, '.' | ',' | '\'' | '’')
     });
-    (rest.len() < number.len() && !rest.contains(char::is_numeric))
-        .then(|| rest.trim_matches(is_symbol))
+    let number = rest[..rest.len() - after.len()].trim_end();
+    let is_band = before.contains(['<', '>', '≤', '≥']) || after.starts_with('+');
+    // As in 31.01.2024, where the marks cannot be for thousands.
+    let is_dotted = number.splitn(3, '.').count() == 3
+        && number.split('.').nth(1).is_some_and(|group| group.len() != 3);
+    // "Site 12" and "3b7" are labels, but "USD 12.50", "R$12" and "12.5 m2" are not.
+    let has_fraction = number.trim_end_matches(['.', ',']).contains(['.', ',']);
+    let [prefix, suffix] = [before, after].map(|s| s.trim_matches(|c: char| !c.is_alphanumeric()));
+    let is_prefix = prefix.is_empty()
+        || before.contains(['$', '€', '£', '¥'])
+        || (has_fraction && before.trim_end_matches('-').ends_with(' '));
+    let is_suffix = !suffix.contains(char::is_numeric)
+        || (has_fraction && after.starts_with(char::is_alphabetic));
+    (is_prefix && is_suffix && !is_band && !is_dotted).then_some([prefix, suffix])
 }

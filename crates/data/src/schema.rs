@@ -104,6 +104,10 @@ impl Schema {
         assign(names, |position, name| match name {
             "" if position == 0 => Role::RowNames,
             "" => Role::Unnamed,
+            // What pandas and readr call that column, if they read the file and save it again.
+            "Unnamed: 0" | "...1" if position <= 1 && !assigned.contains_key(name) => {
+                Role::RowNames
+            }
             _ => assigned.get(name).map_or(Role::Candidate, |&(_, role)| role),
         })
     }

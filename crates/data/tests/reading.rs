@@ -160,3 +160,34 @@ fn a_long_file_is_read_past_the_sample_and_a_wide_factor_refused() {
     assert!(data.x.iter().zip(&data.y).all(|(a, y)| a + y == 0.5));
     assert_eq!(data.y.len(), 20_000);
 }
+
+#[test]
+fn amounts_are_refused_but_bands_dates_and_codes_are_text() {
+    for pattern in ["USD #.50", "USD -#.50", "R$#", "#.5 m2", "1.234.56#,5", "(#.5)", "#%"] {
+        let file = labelled("c,", |row| format!("\"{}\"", pattern.replace('#', &row.to_string())));
+        assert_refused(read(file), "in column c, row 1 is not a plain number");
+    }
+    for pattern in ["Site #", "0#.01.2024", "NM_001.#", "#b7", "10.0.0.#", "2024-01-0# 09:30:00.5"]
+    {
+        let data = read(labelled("c,", |row| pattern.replace('#', &row.to_string()))).unwrap();
+        assert_eq!(data.term_names, ["a", "soil"], "{pattern}");
+    }
+    let bands = read(labelled("age,", |row| ["<18", "65+"][row % 2].into())).unwrap();
+    assert_eq!(bands.term_names, ["age", "a", "soil"]);
+}
+
+#[test]
+fn an_index_that_was_read_and_saved_again_is_no_candidate_unless_named() {
+    for name in ["Unnamed: 0", "...1"] {
+        let file = labelled(&format!("{name},"), |row| row.to_string());
+        assert_eq!(read(&file).unwrap().term_names, ["a", "soil"]);
+        let schema = Schema { include: vec![name.into()], ..Schema::new("y") };
+        assert_eq!(Dataset::read(file.as_bytes(), &schema).unwrap().term_names[0], name);
+    }
+}
+
+#[test]
+fn a_few_remarks_are_not_called_a_row_label() {
+    let data = read(labelled("c,", |row| if row == 2 { "late" } else { "" }.into())).unwrap();
+    assert_eq!(data.notes[0], "c was set aside as remarks: it has text in only 1 of 4 rows.");
+}
