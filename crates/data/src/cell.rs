@@ -36,6 +36,12 @@ pub(crate) fn number(cell: &[u8]) -> Option<f64> {
     fast_float2::parse(cell).ok().or_else(|| respelt_number(cell))
 }
 
+/// As [`number`], with truth values as the 1 and 0 that Parquet and Excel files give for them.
+pub(crate) fn number_or_truth(cell: &[u8]) -> Option<f64> {
+    let truth = || ["false", "true"].iter().position(|w| w.as_bytes().eq_ignore_ascii_case(cell));
+    number(cell).or_else(|| truth().map(|value| value as f64))
+}
+
 fn respelt_number(cell: &[u8]) -> Option<f64> {
     let (sign, digits) = cell.strip_prefix("−".as_bytes()).map_or((&b""[..], cell), |d| (b"-", d));
     // Words and ordinary numbers, which are nearly all cells, need no allocation.

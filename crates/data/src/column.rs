@@ -1,6 +1,6 @@
 //! One column: reading its cells, then deciding what kind of variable they make.
 
-use crate::cell::{is_missing, number};
+use crate::cell::{is_missing, number, number_or_truth};
 use crate::decimal::DecimalMarks;
 use crate::levels::{Dictionary, Level, amount, similar_pair};
 use crate::schema::Role;
@@ -31,13 +31,24 @@ pub(crate) struct Column {
     numbers: usize,
     words: usize,
     first_number: Option<Box<Located>>,
+    /// A truth value where a number is needed, which is a stray word if there are numbers too.
+    first_truth: Option<Box<Located>>,
     dictionary: Dictionary,
 }
 
 impl Column {
     pub(crate) fn new(name: String, role: Role, slot: usize) -> Self {
         let dictionary = Dictionary::default();
-        Self { name, role, slot, numbers: 0, words: 0, first_number: None, dictionary }
+        Self {
+            name,
+            role,
+            slot,
+            numbers: 0,
+            words: 0,
+            first_number: None,
+            first_truth: None,
+            dictionary,
+        }
     }
 
     /// The value to store for `cell`.
@@ -103,10 +114,18 @@ impl Column {
             Role::Verbatim => None,
             _ if is_missing(cell) => Some(f64::NAN),
             Role::Factor | Role::Labels => None,
-            Role::Response => Some(number(cell).ok_or_else(|| DataError::TextResponse(here()))?),
-            Role::Numeric => Some(number(cell).ok_or_else(|| DataError::NotANumber(here()))?),
+            Role::Response => {
+                Some(number_or_truth(cell).ok_or_else(|| DataError::TextResponse(here()))?)
+            }
+            Role::Numeric => {
+                Some(number_or_truth(cell).ok_or_else(|| DataError::NotANumber(here()))?)
+            }
             Role::Candidate => number(cell),
         };
+        if let Some(value) = value.filter(|value| value.is_finite() && number(cell).is_none()) {
+            self.first_truth.get_or_insert_with(|| Box::new(here()));
+            return Ok(value);
+        }
         match value {
             Some(value) if value.is_infinite() => Err(DataError::NonFinite(here())),
             Some(value) if value.is_nan() => Ok(value),
@@ -126,7 +145,10 @@ impl Column {
     }
 
     pub(crate) fn finish(self, rows: usize) -> Result<Verdict, DataError> {
-        let Self { name, role, slot, numbers, words, first_number, dictionary } = self;
+        let Self { name, role, slot, numbers, words, first_number, first_truth, dictionary } = self;
+        if let Some(cell) = first_truth.filter(|_| numbers > 0) {
+            return Err(DataError::NotANumber(*cell));
+        }
         let variable = Variable { name, slot, levels: dictionary.into_levels() };
         Ok(match role {
             Role::Unnamed | Role::Excluded => Verdict::Ignored,

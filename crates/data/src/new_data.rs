@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::iter;
 
-use crate::cell::number;
+use crate::cell::number_or_truth;
 use crate::column::Variable;
 use crate::encoding::Input;
 use crate::schema::{Role, assign, first_few, tidy, unknown};
@@ -128,8 +128,8 @@ fn recode(
         return Ok(values);
     }
     let by_text: HashMap<&String, usize> = iter::zip(&input.levels, 0..).collect();
-    // Another program may have saved the level 1 as 1.0.
-    let value = |text: &String| number(text.as_bytes()).map(f64::to_bits);
+    // Another program may have saved the level 1 as 1.0, or True as TRUE or 1.
+    let value = |text: &String| number_or_truth(text.as_bytes()).map(f64::to_bits);
     let mut by_value = HashMap::new();
     for (place, bits) in input.levels.iter().enumerate().filter_map(|(i, l)| Some((i, value(l)?))) {
         by_value.entry(bits).and_modify(|ambiguous| *ambiguous = None).or_insert(Some(place));

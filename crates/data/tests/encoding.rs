@@ -103,3 +103,19 @@ fn a_numeric_level_may_be_spelt_another_way() {
     let new = NewData::read(&b"b,z\n5.0,0\n2.0,0\n"[..], &encoding, Reading::default()).unwrap();
     assert_eq!(new.combine(0.0, [(0, 1.0)]).unwrap(), [1.0, 0.0]);
 }
+
+#[test]
+fn truth_values_match_however_they_were_saved() {
+    let files = [["True", "False"], ["TRUE", "FALSE"], ["1", "0"]]
+        .map(|[yes, no]| format!("b,y\n{yes},{no}\n{no},{no}\n{no},{yes}\n{yes},{yes}\n"));
+    for file in &files {
+        let data = Dataset::read(file.as_bytes(), &Schema::new("y")).unwrap();
+        assert_eq!(data.y, [0.0, 0.0, 1.0, 1.0]);
+        for other in &files {
+            let new = NewData::read(other.as_bytes(), &data.encoding, Reading::default()).unwrap();
+            assert_eq!(new.combine(0.0, [(0, 1.0)]).unwrap(), [1.0, 0.0, 0.0, 1.0]);
+        }
+    }
+    let stray = Dataset::read(&b"b,y\n1,2.5\n2,TRUE\n3,4\n"[..], &Schema::new("y"));
+    assert_refused(stray, "\"TRUE\" in column y, row 2");
+}
