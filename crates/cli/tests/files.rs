@@ -52,3 +52,23 @@ fn endless_input_is_refused_with_the_limit() {
     assert_eq!(output.status.code(), Some(2), "{message}");
     assert!(message.contains("the limit of ulimit -v is 307 MB"), "{message}");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_that_fits_is_read_though_its_first_rows_are_its_shortest() {
+    // At the rate of the first 2 MB, these 100 MB would need 400 MB for their numbers.
+    let mut text = (0..50).map(|j| format!("x{j},")).collect::<String>() + "y,remark\n";
+    for row in 0..21_000 {
+        let remark = if row < 20_000 { 0 } else { 100_000 };
+        text +=
+            &format!("{}{},{}\n", format!("{},", row % 2).repeat(50), row % 7, "a".repeat(remark));
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    let script = r#"ulimit -v 300000
+        exec "$0" select "$1" --response y --exclude remark --size 1 --threads 1"#;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_sparsebound")]).arg(file.path());
+    let output = shell.output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("on 21000 rows"), "{output:?}");
+}

@@ -61,6 +61,7 @@ impl Source<'_> {
         Ok(start)
     }
 
+    #[cfg(feature = "numpy")]
     pub(crate) fn length(&self) -> Option<u64> {
         match self {
             Self::File(_, length) => Some(*length),

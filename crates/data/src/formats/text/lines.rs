@@ -5,6 +5,7 @@ use std::mem;
 
 use super::LONGEST_ROW;
 use super::block::{Block, Plan};
+use super::extent::Extent;
 use crate::DataError;
 use crate::grid::Grid;
 
@@ -12,13 +13,13 @@ use crate::grid::Grid;
 const BLOCK_BYTES: usize = 1 << 17;
 const BATCH_BYTES: usize = 8 * BLOCK_BYTES;
 
-/// Adds the rows of `text`, of `length` bytes if that is known, to `grid` while they are plain.
+/// Adds the rows of `text`, of this `extent` if that is known, to `grid` while they are plain.
 /// If some are not, it gives back the bytes that it read and did not use.
 ///
 /// Batches do not depend on the number of threads, so neither does any message.
 pub(super) fn read(
     text: impl Read,
-    length: Option<u64>,
+    extent: Option<Extent>,
     separator: u8,
     grid: &mut Grid,
 ) -> Result<Option<Vec<u8>>, DataError> {
@@ -32,9 +33,8 @@ pub(super) fn read(
             for (index, block) in parsed.iter().enumerate() {
                 let Some(rows) = block.rows else { return Ok(index) };
                 bytes_stored += block.text.len();
-                let rows_per_byte = (grid.rows + rows) as f64 / bytes_stored as f64;
-                let expected = length.filter(|_| bytes_stored >= BATCH_BYTES);
-                grid.grow(rows, expected.map(|bytes| (bytes as f64 * rows_per_byte) as usize))?;
+                let extent = extent.filter(|_| bytes_stored >= BATCH_BYTES);
+                grid.grow(rows, extent.map(|e| e.expected_rows(grid.rows + rows, bytes_stored)))?;
                 block.store(rows, grid)?;
             }
             Ok::<_, DataError>(parsed.len())

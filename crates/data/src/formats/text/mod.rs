@@ -4,6 +4,7 @@
 //! first block that has anything else, the rest goes through a full CSV parser.
 
 mod block;
+mod extent;
 mod lines;
 mod records;
 
@@ -12,6 +13,7 @@ use std::io::{self, Cursor, Read};
 use csv::ByteRecord;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use self::extent::Extent;
 use super::layout::{self, Layout, SAMPLE_RECORDS};
 use crate::DataError;
 use crate::cell::is_blank;
@@ -24,7 +26,7 @@ const LONGEST_ROW: usize = 1 << 26;
 pub(super) fn read(mut source: Source, roles: Roles) -> Result<Grid, DataError> {
     // The length of UTF-16 is no guide to that of the text.
     let is_utf16 = matches!(source.peek(1)?[..], [0xfe | 0xff]);
-    let length = source.length().filter(|_| !is_utf16);
+    let extent = if is_utf16 { None } else { Extent::of(&mut source)? };
     let mut text =
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
     let (mut sample, whole_lines) = read_sample(&mut text)?;
@@ -42,8 +44,8 @@ pub(super) fn read(mut source: Source, roles: Roles) -> Result<Grid, DataError> 
     grid.marks.points_may_group = layout.separator == b';';
     sample.drain(..body);
     let mut text = Cursor::new(sample).chain(text);
-    let length = length.map(|length| length.saturating_sub(body as u64));
-    if let Some(unread) = lines::read(&mut text, length, layout.separator, &mut grid)? {
+    let extent = extent.map(|extent| extent.after(body));
+    if let Some(unread) = lines::read(&mut text, extent, layout.separator, &mut grid)? {
         records::read(Cursor::new(unread).chain(text), layout.separator, &mut grid)?;
     }
     Ok(grid)
@@ -51,6 +53,11 @@ pub(super) fn read(mut source: Source, roles: Roles) -> Result<Grid, DataError> 
 
 fn is_line_end(byte: &u8) -> bool {
     matches!(byte, b'\n' | b'\r')
+}
+
+/// The number of lines that end in `text`, empty ones apart.
+fn count_lines(text: &[u8]) -> usize {
+    text.windows(2).filter(|pair| !is_line_end(&pair[0]) && is_line_end(&pair[1])).count()
 }
 
 /// Reads enough lines to judge the layout on, and gives the length of those that are whole.
@@ -63,9 +70,7 @@ fn read_sample(text: &mut impl Read) -> io::Result<(Vec<u8>, usize)> {
         if text.take(1 << 14).read_to_end(&mut sample)? == 0 {
             return Ok((sample, start));
         }
-        let ends_line = |pair: &&[u8]| !is_line_end(&pair[0]) && is_line_end(&pair[1]);
-        let lines = sample[start.saturating_sub(1)..].windows(2).filter(ends_line).count();
-        wanted = wanted.saturating_sub(lines);
+        wanted = wanted.saturating_sub(count_lines(&sample[start.saturating_sub(1)..]));
         if sample.len() > AMPLE_BYTES {
             wanted = wanted.min(4);
         }
