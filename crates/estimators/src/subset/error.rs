@@ -111,8 +111,8 @@ pub enum SubsetError {
     /// The number of models asked for is zero or past [`MAX_TOP`](super::MAX_TOP).
     #[error("the number of top models must be from 1 to {}, got {}", super::MAX_TOP, .0)]
     InvalidTop(usize),
-    /// The ridge is negative, huge or NaN.
-    #[error("the ridge must be from 0 to 1e12, got {0}")]
+    /// The ridge is negative, tiny, huge or NaN.
+    #[error("the ridge must be 0, or from 1e-16 to 1e12, got {0:?}")]
     InvalidRidge(f64),
     /// The gap is outside `[0, 1)`.
     #[error("the gap must be at least 0 and below 1, got {0}")]

@@ -182,14 +182,19 @@ impl<'a> Reduced<'a> {
         }
         let triangle = self.factorise(terms).map_err(SubsetError::DependentTerms)?;
         let columns = self.columns_of(terms).into_iter().map(|(column, _)| column);
-        Ok((columns.zip(triangle.coefficients()).collect(), triangle.rss()))
+        Ok((columns.zip(triangle.coefficients()).collect(), self.rss(&triangle)))
+    }
+
+    /// Columns that span every row leave nothing, whatever their rounding suggests.
+    fn rss(&self, triangle: &Triangle) -> f64 {
+        if self.ridge == 0.0 && triangle.rank() == self.dimension { 0.0 } else { triangle.rss() }
     }
 
     /// Fits candidates, given in increasing order so that a subset always gets the same bits.
     pub(super) fn measure(&self, terms: Vec<usize>) -> Option<Measured> {
         let all = [&self.forced[..], &terms].concat();
         let triangle = self.factorise(&all).ok().filter(|t| t.rank() <= self.rank)?;
-        let rss = triangle.rss();
+        let rss = self.rss(&triangle);
         let tolerance = match rss <= self.exact_rss {
             true => LEAST_TOLERANCE,
             false => LEAST_TOLERANCE.max(2.0 * triangle.residual_error() / rss.sqrt()),
@@ -211,7 +216,7 @@ impl<'a> Reduced<'a> {
             self.dependencies = dependencies;
         }
         self.rank = triangle.rank();
-        self.full_rss = triangle.rss();
+        self.full_rss = self.rss(&triangle);
         let rounding = (self.noise[self.response()] + triangle.noise_in_fit()).powi(2);
         if self.full_rss <= rounding.min(LARGEST_EXACT_RSS) {
             self.exact_rss = rounding.min(LARGEST_EXACT_RSS);

@@ -40,7 +40,8 @@ pub struct Setup<'a> {
     pub weights: Option<&'a [f64]>,
     /// Terms that every model holds.
     pub forced: &'a [usize],
-    /// Adds this times `‖β‖²` to every RSS, with the columns centred and of length 1. From 0 to 1e12.
+    /// Adds this times `‖β‖²` to every RSS, with the columns centred and of length 1. Either 0,
+    /// or from 1e-16 to 1e12.
     pub ridge: f64,
 }
 
@@ -72,7 +73,8 @@ impl<'a> Problem<'a> {
         limits: &Limits,
     ) -> Result<Self, SubsetError> {
         let sample = Sample::new(x.nrows(), setup.weights)?;
-        if !(0.0..=1e12).contains(&setup.ridge) {
+        // A smaller ridge is lost in rounding, and would not make dependent columns independent.
+        if setup.ridge != 0.0 && !(1e-16..=1e12).contains(&setup.ridge) {
             return Err(SubsetError::InvalidRidge(setup.ridge));
         }
         let (rows, count) = (sample.len(), x.ncols());

@@ -43,6 +43,7 @@ fn any_recipe() -> impl Strategy<Value = Recipe> {
 struct Request {
     ridge: f64,
     forced: Vec<usize>,
+    max_size: usize,
     max_columns: usize,
     top: usize,
     limits: Limits,
@@ -53,6 +54,7 @@ impl Default for Request {
         Self {
             ridge: 0.0,
             forced: Vec::new(),
+            max_size: usize::MAX,
             max_columns: usize::MAX,
             top: 1,
             limits: Limits::default(),
@@ -61,9 +63,9 @@ impl Default for Request {
 }
 
 fn check(recipe: &Recipe, request: &Request) {
-    let Request { ridge, forced, max_columns, top, limits } = request;
+    let Request { ridge, forced, max_size, max_columns, top, limits } = request;
     let data = Regression { ridge: *ridge, ..recipe.draw() };
-    let mut all = every_subset(&data);
+    let mut all = every_subset(&data, *max_size);
     let total = all[0].rss;
     let free = |subset: &&Subset| subset.terms.len() == 1 && !forced.contains(&subset.terms[0]);
     let candidates = all.iter().filter(free).count();
@@ -74,12 +76,12 @@ fn check(recipe: &Recipe, request: &Request) {
     };
     all.retain(|subset| subset.columns <= *max_columns);
 
-    let every_size = forced.len()..=problem.largest_size();
+    let every_size = forced.len()..=problem.largest_size().min(*max_size);
     let some_size =
         every_size.clone().nth(recipe.seed as usize % every_size.clone().count()).unwrap();
     let by_size = [every_size, some_size..=some_size].map(Query::best_of_each_size);
     let by_criterion = (0..).zip(criteria(recipe.noise)).map(|(index, criterion)| {
-        Query::best_by(criterion, if index == recipe.seed % 7 { some_size } else { usize::MAX })
+        Query::best_by(criterion, if index == recipe.seed % 7 { some_size } else { *max_size })
     });
     for query in by_size.into_iter().chain(by_criterion) {
         let query = Query { max_columns: *max_columns, top: *top, ..query };
@@ -197,4 +199,53 @@ fn searches_within_a_gap_keep_valid_bounds() {
             &Request { limits: Limits { gap, ..Limits::default() }, ..Request::default() },
         );
     });
+}
+
+#[test]
+fn searches_stopped_before_they_have_enough_runners_up_keep_valid_gaps() {
+    for_random(
+        CASES,
+        (4..7_usize, 2..5_usize, 1..8_u64, any::<u64>()),
+        |(columns, spare, nodes, seed)| {
+            let recipe = Recipe::plain(Design::Chain(0.0), columns + spare, columns, seed);
+            let limits = Limits { nodes: Some(nodes), ..Limits::default() };
+            check(&recipe, &Request { ridge: 25.0, limits, top: 40, ..Request::default() });
+        },
+    );
+}
+
+/// Nodes of fewer columns, or with fewer terms to choose, never use the relaxation.
+#[test]
+fn the_relaxation_with_nearly_exact_fits_blocks_and_runners_up() {
+    let designs = prop_oneof![well_conditioned(), badly_conditioned(), Just(Design::Dependent)];
+    let request = (0..2_usize, 1..5_usize, prop::option::weighted(0.3, 0..30_u64));
+    for_random(
+        16,
+        (designs, 21..24_usize, 1..3_usize, -8.0..0.5, any::<u64>(), request),
+        |(design, count, widest, decades, seed, (forced, top, nodes))| {
+            let widths = (0..count).map(|term| if term % 8 == 3 { widest } else { 1 }).collect();
+            let (noise, plain) = (10_f64.powf(decades), Recipe::plain(design, 40, count, seed));
+            let (forced, limits) = (vec![5; forced], Limits { nodes, ..Limits::default() });
+            check(
+                &Recipe { widths, noise, density: 0.12, ..plain },
+                &Request { forced, max_size: 5, top, limits, ..Request::default() },
+            );
+        },
+    );
+}
+
+/// With no model yet of one size and a nearly exact fit of the next, the price is 1e17 cutoffs.
+#[test]
+fn a_price_that_dwarfs_the_cutoff_closes_nothing_by_rounding() {
+    let widths = vec![3, 2, 2, 1, 3, 1, 1, 1, 1, 1];
+    for seed in 2370..2380 {
+        let plain = Recipe::plain(Design::NearlyDependent(8.496830028980293), 18, 10, seed);
+        let recipe = Recipe {
+            widths: widths.clone(),
+            density: 0.14168746400832768,
+            noise: 3.3771187502395383e-9,
+            ..plain
+        };
+        check(&recipe, &Request { top: 40, ..Request::default() });
+    }
 }

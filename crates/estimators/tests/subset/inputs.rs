@@ -58,6 +58,30 @@ fn the_smallest_exact_fit_wins_and_its_supersets_are_not_searched() {
 }
 
 #[test]
+fn columns_that_span_every_row_fit_exactly_however_badly_conditioned() {
+    for seed in 0..20 {
+        let data = Recipe::plain(Design::Spectrum(8.5), 9, 8, seed).draw();
+        let full = &proved(&data, &Query::best_of_each_size(8..=8))[0];
+        assert!(full.exact_fit && full.rss == 0.0, "{full:?}");
+    }
+}
+
+#[test]
+fn nearly_dependent_runners_up_are_not_lost() {
+    for seed in 0..20 {
+        let mut data = Recipe::plain(Design::Chain(0.0), 30, 7, seed).draw();
+        for j in [3, 6] {
+            let sum = data.x.column(j - 2) + data.x.column(j - 1) + data.x.column(j) * 1e-9;
+            data.x.set_column(j, &sum);
+        }
+        data.y.iter_mut().zip(data.x.column(0)).for_each(|(y, x)| *y += 1e4 * x);
+        let query = Query { top: 100, ..Query::best_of_each_size(4..=4) };
+        let outcome = data.problem(&[0]).unwrap().search(&query, &Limits::default()).unwrap();
+        assert_eq!(outcome.solutions.len(), 20, "there are 20 ways to choose 3 of 6");
+    }
+}
+
+#[test]
 fn units_and_offsets_change_nothing() {
     let mut data = plain(60, 12);
     data.x.apply(|value| *value = (*value * 100.0).round());
@@ -172,6 +196,7 @@ fn bad_data_are_refused_with_the_cause() {
     assert!(refusal(|d| d.y[9] = f64::NEG_INFINITY).contains("-inf at row 9"));
     assert!(refusal(|d| d.y.fill(0.1)).contains("constant"));
     assert!(refusal(|d| d.y[0] = 1e200).contains("change its unit"));
+    assert!(refusal(|d| d.ridge = 1e-30).contains("1e-16 to 1e12, got 1e-30"));
     assert!(refusal(|d| d.y.clear()).contains("the response has 0"));
     assert!(refusal(|d| d.terms = Terms::single_columns(4)).contains("the terms have 4"));
     assert!(refusal(|d| d.weights = Some(vec![0.0; 10])).contains("at least 2 rows, got 0"));
@@ -212,6 +237,16 @@ fn a_long_factorisation_can_be_cancelled() {
     limits.cancel.iter().for_each(Cancel::cancel);
     let stopped =
         Problem::with(x.as_view(), &y, &Terms::single_columns(500), &Setup::default(), &limits);
+    assert_eq!(stopped.unwrap_err(), SubsetError::Stopped(Status::Interrupted));
+}
+
+#[test]
+fn a_cancelled_search_does_not_assemble_a_large_model_term_by_term() {
+    let data = Recipe::plain(Design::Dependent, 200, 150, 1).draw();
+    let problem = data.problem(&[]).unwrap();
+    let limits = Limits { cancel: Some(Cancel::new()), ..Limits::default() };
+    limits.cancel.iter().for_each(Cancel::cancel);
+    let stopped = problem.best_of_each_size(problem.rank()..=problem.rank(), &limits);
     assert_eq!(stopped.unwrap_err(), SubsetError::Stopped(Status::Interrupted));
 }
 

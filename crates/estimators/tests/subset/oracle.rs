@@ -46,10 +46,20 @@ fn eliminate(matrix: &[Vec<Wide>], j: usize) -> Matrix {
     others().map(row).collect()
 }
 
-/// Every subset with independent columns, the empty one first.
-pub(crate) fn every_subset(data: &Regression) -> Vec<Subset> {
-    fn extend(rest: &Matrix, subset: Subset, terms: &Terms, scales: &[f64], all: &mut Vec<Subset>) {
+/// Every subset of up to `most` terms with independent columns, the empty one first.
+pub(crate) fn every_subset(data: &Regression, most: usize) -> Vec<Subset> {
+    fn extend(
+        rest: &Matrix,
+        subset: Subset,
+        most: usize,
+        terms: &Terms,
+        scales: &[f64],
+        all: &mut Vec<Subset>,
+    ) {
         all.push(subset.clone());
+        if subset.terms.len() == most {
+            return;
+        }
         'terms: for term in subset.terms.last().map_or(0, |last| last + 1)..terms.len() {
             let skipped = terms.columns(term).start - (scales.len() - rest.len());
             let mut rest: Matrix = rest[skipped..].iter().map(|r| r[skipped..].to_vec()).collect();
@@ -64,14 +74,14 @@ pub(crate) fn every_subset(data: &Regression) -> Vec<Subset> {
                 columns: subset.columns + terms.width(term),
                 rss: rest[rest.len() - 1][rest.len() - 1].0.max(0.0),
             };
-            extend(&rest, larger, terms, scales, all);
+            extend(&rest, larger, most, terms, scales, all);
         }
     }
     let gram = gram(data);
     let scales: Vec<f64> = (0..gram.len()).map(|j| gram[j][j].0).collect();
     let empty = Subset { terms: Vec::new(), columns: 0, rss: scales[gram.len() - 1] };
     let mut all = Vec::new();
-    extend(&gram, empty, &data.terms, &scales, &mut all);
+    extend(&gram, empty, most, &data.terms, &scales, &mut all);
     all.retain(|subset| {
         data.ridge > 0.0 || subset.columns + usize::from(data.intercept) <= data.rows()
     });

@@ -11,7 +11,6 @@ pub(super) struct Cutoffs<'a> {
     version: Option<u64>,
     leaders: Vec<Option<Leader>>,
     extra_columns: usize,
-
     by_size: Vec<f64>,
 }
 
@@ -41,9 +40,13 @@ impl<'a> Cutoffs<'a> {
     }
 
     /// The size, the bound and the share by which that is under the cutoff, unless it is above.
+    /// A gap must hold for all later cutoffs, and a contest's first leader may set any.
     pub(super) fn open_bound(&self, size: usize, bound: f64) -> Option<(usize, f64, f64)> {
-        (!(bound > self[size]))
-            .then(|| (size, bound, (1.0 - bound / self[size]).max(f64::MIN_POSITIVE)))
+        let gap = match self.leaders[self.incumbents.contest_of(size)] {
+            Some(_) => (1.0 - bound / self[size]).max(f64::MIN_POSITIVE),
+            None => 1.0,
+        };
+        (!(bound > self[size])).then_some((size, bound, gap))
     }
 
     /// The cutoffs of sizes `low..=high` fall by at least this for each further column of a block,

@@ -229,7 +229,8 @@ fn starting_at_with<S: Simd>(
                 continue;
             }
             let inverse = e_j.recip();
-            let minus_needed = simd.splat(cutoff - (rss_i - t_j * t_j * inverse));
+            // Kept from being positive, when it would magnify a squared length rounded below zero.
+            let minus_needed = simd.splat((cutoff - (rss_i - t_j * t_j * inverse)).min(0.0));
             let (minus_g_ij, minus_x_j) = (simd.splat(-flat(row_i)[j]), simd.splat(-t_j * inverse));
             let (minus_inverse, margin) = (simd.splat(-inverse), margin * inverse);
             let row_j = gram.row(j);

@@ -15,6 +15,8 @@ const REACH: usize = 2;
 const FEWEST_SHAKES: usize = 3;
 const MOST_SHAKES: usize = 11;
 const SHAKE_EFFORT: usize = 14;
+/// A stopped search tries this many more terms, one by one, to have some model to return.
+const TRIES_PAST_A_LIMIT: usize = 32;
 /// A change in RSS smaller than this may be the tableau's rounding.
 const LEAST_CHANGE: f64 = 1e-14;
 
@@ -297,8 +299,9 @@ impl<'a> Walk<'a> {
         if wanted > 0 && incumbents.offer([&terms[..], &others[..wanted]].concat()) {
             terms.extend(others.drain(..wanted));
         }
-        for term in others {
-            if terms.len() >= needed || (terms.len() >= low && watch.must_stop()) {
+        for (tried, term) in others.into_iter().enumerate() {
+            let may_stop = terms.len() >= low || tried >= TRIES_PAST_A_LIMIT;
+            if terms.len() >= needed || (may_stop && watch.must_stop()) {
                 break;
             }
             terms.push(term);

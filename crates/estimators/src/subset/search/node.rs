@@ -128,6 +128,12 @@ impl Node {
         Parked { node: self, height, duals }
     }
 
+    /// About the memory that parking it would free.
+    pub(super) fn matrix_bytes(&self) -> usize {
+        let inverse = self.relaxation.as_ref().map_or(0, |_| self.free.len().pow(2) / 2);
+        size_of::<f64>() * (self.residuals.rows() * self.residuals.columns() + inverse)
+    }
+
     pub(super) fn has_sound_relaxation(&self) -> bool {
         self.relaxation.as_ref().is_some_and(Relaxation::is_sound)
     }
@@ -251,9 +257,10 @@ impl Node {
         height: f64,
         cutoffs: &Cutoffs,
     ) -> impl Iterator<Item = (usize, f64, f64)> {
+        // Rounded down, since a gap near 1 keeps few digits of the bound that it came from.
+        let share = 1.0 - self.gap - f64::EPSILON;
         (self.low.max(self.forced.len())..=self.high).filter_map(move |size| {
-            cutoffs
-                .open_bound(size, self.bound_at(height, size).max((1.0 - self.gap) * cutoffs[size]))
+            cutoffs.open_bound(size, self.bound_at(height, size).max(share * cutoffs[size]))
         })
     }
 

@@ -1,7 +1,6 @@
 //! What the relaxation charges: the slope of the line that it sets under the models' RSS.
 
 use super::cutoffs::Cutoffs;
-
 use super::node::Node;
 
 /// Far below any RSS that is not an exact fit, and far from underflow.

@@ -21,6 +21,8 @@ const FIRST_DIVE: u64 = 8192;
 const SHORTEST_DIVE: u64 = 1024;
 /// Dives are lengthened so that about this many take place while the nodes grow by a factor e.
 const DIVES: u64 = 256;
+/// The most that the matrices of waiting nodes may take, on all threads together.
+const MOST_STACK_BYTES: usize = 1 << 30;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Threads {
@@ -93,7 +95,10 @@ impl<'a> Diver<'a> {
         }
         match if watch.admit_node() { self.worker.visit(node) } else { Step::Stopped } {
             Step::Closed => drop(self.stack.pop()),
-            Step::Divided(rest) => self.stack.insert(self.stack.len() - 1, rest),
+            Step::Divided(rest) => {
+                self.stack.insert(self.stack.len() - 1, rest);
+                self.limit_memory();
+            }
             Step::Stopped => {
                 frontier.give_up(self.stack.drain(..), incumbents);
                 frontier.give_up_parked(incumbents);
@@ -116,16 +121,40 @@ impl<'a> Diver<'a> {
     }
 
     fn end_dive(&mut self) {
-        let Search { frontier, space, .. } = self.search;
         self.nodes_left = self.dive_length();
         // With no useful bound, no node is weaker than another.
-        if !space.reduced.is_wide() && frontier.has_room() {
-            let park = |mut node: Node| {
-                self.worker.update_gap(&mut node);
-                node.park(space)
-            };
-            frontier.park(self.stack.drain(..).map(park).collect());
+        if !self.search.space.reduced.is_wide() && self.search.frontier.has_room() {
+            self.park_oldest(self.stack.len());
         }
+    }
+
+    /// A dive among thousands of columns holds tens of megabytes at each of hundreds of levels.
+    fn limit_memory(&mut self) {
+        let space = self.search.space;
+        // Wide data are searched only a few levels deep, and one size after another.
+        if space.response() <= MANY_COLUMNS || space.reduced.is_wide() {
+            return;
+        }
+        let threads = match self.worker.threads {
+            Threads::One => 1,
+            Threads::All => rayon::current_num_threads(),
+        };
+        let mut bytes = 0;
+        let is_over = |node: &Node| {
+            bytes += node.matrix_bytes();
+            bytes > MOST_STACK_BYTES / threads
+        };
+        if let Some(last) = self.stack[..self.stack.len() - 1].iter().rposition(is_over) {
+            self.park_oldest(last + 1);
+        }
+    }
+
+    fn park_oldest(&mut self, count: usize) {
+        let park = |mut node: Node| {
+            self.worker.update_gap(&mut node);
+            node.park(self.search.space)
+        };
+        self.search.frontier.park(self.stack.drain(..count).map(park).collect());
     }
 
     fn resume(&mut self) -> bool {

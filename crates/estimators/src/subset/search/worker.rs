@@ -125,8 +125,9 @@ impl<'a> Worker<'a> {
 
     /// How far a line of this height must rise to rule out all of the node's sizes.
     fn slack(&self, node: &Node, height: f64) -> f64 {
-        let needed =
-            |size: usize| self.cutoffs[size] + node.price * (size - node.forced.len()) as f64;
+        // Rounded up: near an exact fit, a whole cutoff can be less than the price's last digit.
+        let price = node.price * (1.0 + 8.0 * f64::EPSILON);
+        let needed = |size: usize| self.cutoffs[size] + price * (size - node.forced.len()) as f64;
         (node.low..=node.high).map(needed).fold(f64::NEG_INFINITY, f64::max) - height
     }
 
