@@ -94,21 +94,26 @@ impl Block {
                     return None;
                 }
                 // Parsing a number finds the end of its cell, so most bytes are seen only once.
-                let (value, end) = if numeric
-                    && numbers_end_cells
-                    && let Ok((value, length)) = fast_float2::parse_partial::<f64, _>(&digits[at..])
-                    && plan.ends_cell(text[at + length])
-                    && value.is_finite()
-                {
-                    (value, at + length)
-                } else {
-                    let (cell, end) = plan.cell(text, at)?;
-                    let value = numeric.then(|| finite_number(&digits[cell.clone()])).flatten();
-                    if value.is_none() {
-                        others.push((values.len(), cell));
-                    }
-                    (value.unwrap_or(f64::NAN), end)
-                };
+                // Indicators and genotypes fill whole tables with one digit, which needs no parser.
+                let (value, end) =
+                    if numeric && text[at].is_ascii_digit() && plan.ends_cell(text[at + 1]) {
+                        (f64::from(text[at] - b'0'), at + 1)
+                    } else if numeric
+                        && numbers_end_cells
+                        && let Ok((value, length)) =
+                            fast_float2::parse_partial::<f64, _>(&digits[at..])
+                        && plan.ends_cell(text[at + length])
+                        && value.is_finite()
+                    {
+                        (value, at + length)
+                    } else {
+                        let (cell, end) = plan.cell(text, at)?;
+                        let value = numeric.then(|| finite_number(&digits[cell.clone()])).flatten();
+                        if value.is_none() {
+                            others.push((values.len(), cell));
+                        }
+                        (value.unwrap_or(f64::NAN), end)
+                    };
                 values.push(value);
                 (ender, at) = (text[end], end + 1);
             }
