@@ -11,10 +11,8 @@ const PATIENCE: usize = 8;
 /// How many sizes a first walk strays from those that matter.
 const REACH: usize = 2;
 
-/// The rounds of a thorough search. Small models get more, since theirs are cheap.
-const FEWEST_SHAKES: usize = 3;
-const MOST_SHAKES: usize = 11;
-const SHAKE_EFFORT: usize = 14;
+/// The rounds of a thorough search.
+const SHAKES: usize = 7;
 /// A stopped search tries this many more terms, one by one, to have some model to return.
 const TRIES_PAST_A_LIMIT: usize = 32;
 /// A change in RSS smaller than this may be the tableau's rounding.
@@ -32,6 +30,13 @@ pub(super) fn start(search: &Search, unaided: bool) -> f64 {
     if let Some(scoring) = &search.goal.scoring {
         walk.seek_best_score(scoring, true);
         walk.improve(walk.size(), walk.size(), REACH);
+        // With few rows to spare, the score often has a second minimum near the full model.
+        let is_tight = 4 * search.space.response() > 3 * search.space.reduced.dimension;
+        if is_tight && high == search.space.candidates.len() && search.space.reduced.ridge == 0.0 {
+            walk.forward_to(high);
+            walk.seek_best_score(scoring, false);
+            walk.improve(walk.size(), walk.size(), REACH);
+        }
     } else {
         walk.improve(low, high, REACH);
     }
@@ -161,13 +166,9 @@ impl<'a> Walk<'a> {
         let Search { goal, incumbents, watch, space, .. } = self.search;
         let (low, high) = goal.sizes.clone().into_inner();
         let rows = space.reduced.dimension;
-        for round in (0..MOST_SHAKES).take_while(|_| !watch.must_stop()) {
+        for round in (0..SHAKES).take_while(|_| !watch.must_stop()) {
             let Some(leader) = incumbents.last_leader() else { return };
             let size = leader.size();
-            // A round costs about size² passes over the columns, and reading the data `rows`.
-            if round >= FEWEST_SHAKES && round * size * size > SHAKE_EFFORT * rows {
-                return;
-            }
             self.go_to(&leader.terms);
             self.bar_part(round);
             self.forward_to(size);

@@ -11,7 +11,7 @@ use crate::subset::search::space::Space;
 use crate::subset::search::{Search, local, schedule};
 
 /// One, two or three more terms are enumerated out of at most this many columns.
-const ENUMERABLE: [usize; 3] = [4000, 1000, 250];
+const ENUMERABLE: [usize; 3] = [4000, 350, 250];
 /// The most pools that the first local search tries.
 const MOST_POOLS: usize = 8;
 

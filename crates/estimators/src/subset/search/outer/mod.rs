@@ -22,7 +22,7 @@ const FEW_COLUMNS: usize = 128;
 /// It also does, up to this many, where the ridge is too small to bound anything.
 const MOST_DENSE_COLUMNS: usize = 2000;
 /// Branching on a term whose squared coefficient is under this share of the price gains little.
-const WEAK: f64 = 0.3;
+const WEAK: f64 = 0.1;
 
 /// Whether the dense search alone would be slow to start, or have a weak bound.
 pub(super) fn suits(reduced: &Reduced) -> bool {

@@ -9,7 +9,7 @@ const MOST_PASSES: usize = 12;
 /// A pass follows at most this many changes of price, each by at most this factor.
 const PRICE_STEPS: (usize, f64) = (4, 1.15);
 /// Passes end once the slack is within this factor of the least that it could be.
-const STUCK: f64 = 1.5;
+const STUCK: f64 = 2.0;
 /// A column joins the descent when it gains this share of its price.
 const NEARLY_ACTIVE: f64 = 0.9;
 
