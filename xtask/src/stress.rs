@@ -9,7 +9,7 @@ use crate::TaskResult;
 /// These are the property tests of `sparsebound-estimators`, optimised, lengthened and reseeded.
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// How many times as many problems as the tests try, which is about 2300.
+    /// How many times as many problems as the tests try, which is about 2600.
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     times: u32,
     /// The seed of the problems. The tests use 1.

@@ -7,6 +7,7 @@ use super::Goal;
 use super::cutoffs::Cutoffs;
 use super::incumbents::Incumbents;
 use super::node::{Node, Parked};
+use super::space::Space;
 
 /// Parked nodes may have this many free columns between them, which take about 130 MB.
 const MOST_PARKED_COLUMNS: usize = 2_000_000;
@@ -84,20 +85,20 @@ impl Frontier {
         state.parked.extend(nodes);
     }
 
-    /// Hands an idle worker the weakest parked node or, if there is none, dismisses it.
-    pub(super) fn resume(&self, worker: usize) -> Option<Parked> {
+    pub(super) fn dismiss(&self, worker: usize) {
+        self.state().diving.remove(&worker);
+    }
+
+    /// Hands an idle worker the weakest parked node of its space.
+    pub(super) fn resume(&self, worker: usize, space: &Space) -> Option<Parked> {
         let mut state = self.state();
         state.resumed += 1;
         // Some sizes proved are worth more than all of them half proved, so the small go first.
         let by_size = self.each_size && !state.resumed.is_multiple_of(4);
         let key = |parked: &Parked| (if by_size { parked.node.low } else { 0 }, -parked.node.gap);
-        let keys = state.parked.iter().map(key).enumerate();
-        let Some((weakest, _)) =
-            keys.reduce(|best, next| if next.1 < best.1 { next } else { best })
-        else {
-            state.diving.remove(&worker);
-            return None;
-        };
+        let own = state.parked.iter().enumerate().filter(|(_, parked)| parked.belongs_to(space));
+        let keys = own.map(|(place, parked)| (place, key(parked)));
+        let (weakest, _) = keys.reduce(|best, next| if next.1 < best.1 { next } else { best })?;
         let parked = state.parked.swap_remove(weakest);
         state.parked_columns -= parked.weight();
         state.diving.insert(worker, parked.node.gap);

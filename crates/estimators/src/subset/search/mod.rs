@@ -16,6 +16,7 @@ mod reach;
 mod relaxation;
 mod reporter;
 mod schedule;
+mod share;
 mod space;
 mod tableau;
 mod watch;

@@ -67,6 +67,11 @@ impl Column {
 }
 
 impl Parked {
+    /// Whether it came from a search of this space. The outer search runs several at once.
+    pub(super) fn belongs_to(&self, space: &Space) -> bool {
+        Arc::ptr_eq(&self.node.residuals, &space.panel)
+    }
+
     /// The memory taken, in columns.
     pub(super) fn weight(&self) -> usize {
         self.node.columns() + 8

@@ -31,3 +31,9 @@ impl<'a> Reporter<'a> {
         self.next = Instant::now() + INTERVAL;
     }
 }
+
+impl Drop for Reporter<'_> {
+    fn drop(&mut self) {
+        self.search.frontier.dismiss(self.worker);
+    }
+}

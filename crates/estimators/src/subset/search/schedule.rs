@@ -4,13 +4,10 @@
 //! would leave the bound at the root's value until the very end. So in a long search it parks its
 //! nodes now and then, and starts again from the weakest one.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-use rayon::Scope;
-
 use super::Search;
 use super::node::Node;
 use super::reporter::Reporter;
+use super::share::{Explorer, share};
 use super::worker::{Step, Worker};
 
 /// A search of fewer nodes is over before another thread would wake, unless it has many columns.
@@ -42,9 +39,9 @@ pub(super) fn explore(search: &Search, stack: Vec<Node>, threads: Threads) -> bo
         }
     }
     let saturated_offers = search.incumbents.saturated_offers();
-    let workers = AtomicUsize::new(1);
+
     diver.worker.threads = Threads::All;
-    rayon::scope(|scope| diver.explore_and_share(&workers, scope));
+    share(diver);
     search.incumbents.saturated_offers() == saturated_offers
 }
 
@@ -66,54 +63,6 @@ impl<'a> Diver<'a> {
             stack,
             nodes_left: FIRST_DIVE,
         }
-    }
-
-    /// `workers` counts those that are running or waiting to.
-    fn explore_and_share<'s>(mut self, workers: &'s AtomicUsize, scope: &Scope<'s>)
-    where
-        'a: 's,
-    {
-        let threads = rayon::current_num_threads();
-        while self.advance() {
-            if self.stack.len() > 1 && workers.load(Relaxed) < threads {
-                workers.fetch_add(1, Relaxed);
-                // The oldest node is likely to have the largest subtree.
-                let helper = Self::new(self.search, vec![self.stack.remove(0)], Threads::All);
-                scope.spawn(move |scope| helper.explore_and_share(workers, scope));
-            }
-        }
-        workers.fetch_sub(1, Relaxed);
-    }
-
-    /// Takes one step, and returns whether there may be more.
-    fn advance(&mut self) -> bool {
-        let Search { frontier, incumbents, watch, .. } = self.search;
-        let Some(node) = self.stack.last_mut() else { return self.resume() };
-        if watch.limits.gap > 0.0 && self.worker.update_gap(node) <= watch.limits.gap {
-            frontier.give_up(self.stack.pop(), incumbents);
-            return true;
-        }
-        match if watch.admit_node() { self.worker.visit(node) } else { Step::Stopped } {
-            Step::Closed => drop(self.stack.pop()),
-            Step::Divided(rest) => {
-                self.stack.insert(self.stack.len() - 1, rest);
-                self.limit_memory();
-            }
-            Step::Stopped => {
-                frontier.give_up(self.stack.drain(..), incumbents);
-                frontier.give_up_parked(incumbents);
-                return false;
-            }
-        }
-        self.nodes_left -= 1;
-        if self.nodes_left == 0 {
-            self.end_dive();
-        }
-        if self.reporter.is_due() {
-            let gaps = self.stack.iter_mut().map(|node| self.worker.update_gap(node));
-            self.reporter.report(gaps.fold(0.0, f64::max));
-        }
-        true
     }
 
     fn dive_length(&self) -> u64 {
@@ -158,9 +107,49 @@ impl<'a> Diver<'a> {
     }
 
     fn resume(&mut self) -> bool {
-        let Some(parked) = self.search.frontier.resume(self.reporter.worker) else { return false };
+        let Some(parked) = self.search.frontier.resume(self.reporter.worker, self.search.space)
+        else {
+            return false;
+        };
         self.nodes_left = self.dive_length();
         self.stack.extend(parked.wake(self.search.watch));
         true
+    }
+}
+
+impl Explorer for Diver<'_> {
+    fn advance(&mut self) -> bool {
+        let Search { frontier, incumbents, watch, .. } = self.search;
+        let Some(node) = self.stack.last_mut() else { return self.resume() };
+        if watch.limits.gap > 0.0 && self.worker.update_gap(node) <= watch.limits.gap {
+            frontier.give_up(self.stack.pop(), incumbents);
+            return true;
+        }
+        match if watch.admit_node() { self.worker.visit(node) } else { Step::Stopped } {
+            Step::Closed => drop(self.stack.pop()),
+            Step::Divided(rest) => {
+                self.stack.insert(self.stack.len() - 1, rest);
+                self.limit_memory();
+            }
+            Step::Stopped => {
+                frontier.give_up(self.stack.drain(..), incumbents);
+                frontier.give_up_parked(incumbents);
+                return false;
+            }
+        }
+        self.nodes_left -= 1;
+        if self.nodes_left == 0 {
+            self.end_dive();
+        }
+        if self.reporter.is_due() {
+            let gaps = self.stack.iter_mut().map(|node| self.worker.update_gap(node));
+            self.reporter.report(gaps.fold(0.0, f64::max));
+        }
+        true
+    }
+
+    fn split(&mut self) -> Option<Self> {
+        (self.stack.len() > 1)
+            .then(|| Self::new(self.search, vec![self.stack.remove(0)], Threads::All))
     }
 }

@@ -15,6 +15,7 @@ use super::cutoffs::Cutoffs;
 use super::price::Sizes;
 use super::reporter::Reporter;
 use super::schedule::Threads;
+use super::share::{Explorer, share};
 use crate::subset::reduced::Reduced;
 
 /// The dense search takes over at this many columns.
@@ -59,10 +60,12 @@ struct Outer<'a> {
     search: &'a Search<'a>,
     reduced: &'a Reduced<'a>,
     threads: Threads,
-    rounded: Rounded,
+    rounded: &'a Rounded,
     cutoffs: Cutoffs<'a>,
     /// The term of each column.
-    term_of: Vec<usize>,
+    term_of: &'a [usize],
+    stack: Vec<Branch>,
+    reporter: Reporter<'a>,
 }
 
 pub(super) fn explore(search: &Search, threads: Threads) {
@@ -72,24 +75,45 @@ pub(super) fn explore(search: &Search, threads: Threads) {
         search,
         reduced,
         threads,
-        rounded: Rounded::new(&reduced.source, reduced.response()),
+        rounded: &Rounded::new(&reduced.source, reduced.response()),
         cutoffs: Cutoffs::new(search.incumbents),
-        term_of: reduced.columns_of(&terms).into_iter().map(|(_, term)| term).collect(),
+        term_of: &Vec::from_iter(reduced.columns_of(&terms).into_iter().map(|(_, term)| term)),
+        stack: Vec::new(),
+        reporter: Reporter::new(search, 1.0),
     };
     let (low, high) = search.goal.sizes.clone().into_inner();
     let (free, price) = (reduced.candidates.clone(), outer.find_leaders());
     let (forced, active, bounds) = (Vec::new(), Vec::new(), vec![0.0; high + 1]);
-    let mut stack = vec![Branch { forced, free, low, high, price, active, bounds }];
-    let mut reporter = Reporter::new(search, 1.0);
-    while let Some(mut branch) = stack.pop() {
-        if outer.gap(&branch) <= search.watch.limits.gap || !search.watch.admit_node() {
-            search.frontier.leave_open(outer.live_bounds(&branch));
-        } else if let Some(rest) = outer.visit(&mut branch) {
-            stack.extend(rest.into_iter().chain([branch]));
+    outer.stack.push(Branch { forced, free, low, high, price, active, bounds });
+    match threads {
+        Threads::One => while outer.advance() {},
+        Threads::All => share(outer),
+    }
+}
+
+impl Explorer for Outer<'_> {
+    fn advance(&mut self) -> bool {
+        let Search { frontier, watch, .. } = self.search;
+        let Some(mut branch) = self.stack.pop() else { return false };
+        if self.gap(&branch) <= watch.limits.gap || !watch.admit_node() {
+            frontier.leave_open(self.live_bounds(&branch));
+        } else if let Some(rest) = self.visit(&mut branch) {
+            self.stack.extend(rest.into_iter().chain([branch]));
         }
-        if reporter.is_due() {
-            reporter.report(stack.iter().map(|branch| outer.gap(branch)).fold(0.0, f64::max));
+        if self.reporter.is_due() {
+            let stack = std::mem::take(&mut self.stack);
+            let gap = stack.iter().map(|branch| self.gap(branch)).fold(0.0, f64::max);
+            self.stack = stack;
+            self.reporter.report(gap);
         }
+        true
+    }
+
+    fn split(&mut self) -> Option<Self> {
+        let oldest = (self.stack.len() > 1).then(|| self.stack.remove(0))?;
+        let reporter = Reporter::new(self.search, self.gap(&oldest));
+        let cutoffs = Cutoffs::new(self.search.incumbents);
+        Some(Self { cutoffs, reporter, stack: vec![oldest], ..*self })
     }
 }
 
