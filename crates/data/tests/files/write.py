@@ -15,16 +15,26 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 clean = pd.DataFrame(
-    {"a": [1.5, -0.25, 4, 7], "soil": ["sand", "clay", "sand", "clay"], "y": [2, 3.5, 1, 0]}
+    {
+        "a": [1.5, -0.25, 4, 7],
+        "soil": ["sand", "clay", "sand", "clay"],
+        "y": [2, 3.5, 1, 0],
+    }
 )
 clean.to_csv("clean.csv", index=False)
 clean.to_csv("clean.csv.gz")
 rows = [list(clean.columns), *clean.values.tolist()]
 
 # Parquet
-clean.set_axis([9, 4, 7, 1]).astype({"soil": "category"}).to_parquet("clean_index.parquet")
-clean.set_axis(pd.Index([9, 4, 7, 1], name="plot")).to_parquet("clean_named_index.parquet")
-pl.DataFrame(clean.to_dict("list")).write_parquet("clean_polars.parquet", compression="zstd")
+clean.set_axis([9, 4, 7, 1]).astype({"soil": "category"}).to_parquet(
+    "clean_index.parquet"
+)
+clean.set_axis(pd.Index([9, 4, 7, 1], name="plot")).to_parquet(
+    "clean_named_index.parquet"
+)
+pl.DataFrame(clean.to_dict("list")).write_parquet(
+    "clean_polars.parquet", compression="zstd"
+)
 pq.write_table(
     pa.table(clean.to_dict("list")),
     "clean_codecs.parquet",
@@ -77,7 +87,9 @@ def workbook(name, hidden=(), **sheets):
 
 clean.to_excel("clean_offset.xlsx", startrow=2, startcol=3, engine="xlsxwriter")
 typed_in = [["Trial", 7], [], rows[0], ["1,5", " sand ", 2], [], *rows[2:]]
-workbook("clean_sheets.xlsx", ["Old"], About=[["Notes"]], Empty=[], Old=rows, Data=typed_in)
+workbook(
+    "clean_sheets.xlsx", ["Old"], About=[["Notes"]], Empty=[], Old=rows, Data=typed_in
+)
 workbook(
     "sheets.xlsx",
     North=rows,
@@ -98,7 +110,9 @@ y = np.array([7, 8, 9])
 np.save("big_endian.npy", np.c_[x, y].astype(">f8"))
 np.save("fortran.npy", np.asfortranarray(np.c_[x, y].astype("f2")))
 np.savez("plain.npz", X=x.astype("u1"), y=y.astype("f4"), beta=np.ones(3))
-np.savez_compressed("compressed.npz", y=y[:, None], X=np.asfortranarray(x.astype(">i2")))
+np.savez_compressed(
+    "compressed.npz", y=y[:, None], X=np.asfortranarray(x.astype(">i2"))
+)
 np.savez("unnamed.npz", x, y)
 np.savez("uneven.npz", X=x, y=y[:2])
 np.save("complex.npy", np.c_[x, y] * 1j)
