@@ -258,3 +258,23 @@ fn with_no_columns_the_best_model_is_the_mean() {
     assert_relative_eq!(models[0].rss, 14.0, max_relative = 1e-15);
     assert_relative_eq!(data.problem(&[]).unwrap().fit(&[]).unwrap().intercept, 3.0);
 }
+
+#[test]
+fn unproved_runners_up_are_as_many_as_asked_and_beat_the_leaders_neighbours() {
+    let data = plain(40, 400);
+    let problem = data.problem(&[]).unwrap();
+    let query = Query { top: 50, ..Query::best_of_each_size(12..=12) };
+    let solutions = problem.search(&query, &Limits::default()).unwrap().solutions;
+    assert_eq!((solutions.len(), solutions[0].status), (50, Status::Unproved));
+    let (best, last) = (&solutions[0].model.terms, solutions[49].model.rss);
+    for (place, other) in (0..12).flat_map(|place| (0..400).map(move |other| (place, other))) {
+        let mut terms = best.clone();
+        terms[place] = other;
+        terms.sort_unstable();
+        let is_listed = solutions.iter().any(|solution| solution.model.terms == terms);
+        assert!(
+            is_listed || problem.fit(&terms).ok().is_none_or(|fit| fit.rss > last),
+            "{terms:?}"
+        );
+    }
+}

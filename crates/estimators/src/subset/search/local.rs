@@ -1,22 +1,19 @@
-//! Finding good models early, by adding, removing and swapping terms. Nothing here is trusted:
-//! it decides how soon the cutoffs fall, and never what is proved.
+//! Finding good models early, by local search. Nothing here is trusted: it decides how soon the
+//! cutoffs fall, and never what is proved.
+
+use std::collections::HashSet;
 
 use super::Search;
-use super::cutoffs::Cutoffs;
-use super::tableau::Tableau;
-use crate::subset::criterion::Scoring;
+use super::walk::Walk;
 
-/// Stepwise selection under a criterion goes this far past its best size.
-const PATIENCE: usize = 8;
 /// How many sizes a first walk strays from those that matter.
 const REACH: usize = 2;
-
 /// The rounds of a thorough search.
 const SHAKES: usize = 7;
 /// A stopped search tries this many more terms, one by one, to have some model to return.
 const TRIES_PAST_A_LIMIT: usize = 32;
-/// A change in RSS smaller than this may be the tableau's rounding.
-const LEAST_CHANGE: f64 = 1e-14;
+/// The most models of a contest around which runners-up are sought.
+const MOST_VISITS: usize = 32;
 
 /// Gives every contest a leader if it can, and returns a first price for the largest size.
 ///
@@ -24,6 +21,8 @@ const LEAST_CHANGE: f64 = 1e-14;
 /// some sizes will get no tree (`unaided`).
 pub(super) fn start(search: &Search, unaided: bool) -> f64 {
     let (low, high) = (*search.goal.sizes.start(), *search.goal.sizes.end());
+    let (columns, rows) = (search.space.response(), search.space.reduced.dimension);
+    let has_ridge = search.space.reduced.ridge > 0.0;
     search.incumbents.offer(Vec::new());
     let mut walk = Walk::new(search);
     walk.forward_to(low);
@@ -31,8 +30,7 @@ pub(super) fn start(search: &Search, unaided: bool) -> f64 {
         walk.seek_best_score(scoring, true);
         walk.improve(walk.size(), walk.size(), REACH);
         // With few rows to spare, the score often has a second minimum near the full model.
-        let is_tight = 4 * search.space.response() > 3 * search.space.reduced.dimension;
-        if is_tight && high == search.space.candidates.len() && search.space.reduced.ridge == 0.0 {
+        if 4 * columns > 3 * rows && high == search.space.candidates.len() && !has_ridge {
             walk.forward_to(high);
             walk.seek_best_score(scoring, false);
             walk.improve(walk.size(), walk.size(), REACH);
@@ -42,13 +40,11 @@ pub(super) fn start(search: &Search, unaided: bool) -> f64 {
     }
     walk.fill_missing_sizes();
     let price = walk.last_step;
-    let columns = search.space.response();
-    if unaided
-        || (columns > 100
-            && 2 * columns > search.space.reduced.dimension
-            && search.space.reduced.ridge == 0.0)
-    {
+    if unaided || (columns > 100 && 2 * columns > rows && !has_ridge) {
         walk.shake();
+    }
+    if unaided && search.goal.top > 1 {
+        walk.collect_runners_up();
     }
     price
 }
@@ -63,103 +59,7 @@ pub(super) fn offer_and_improve(search: &Search, terms: Vec<usize>) {
     }
 }
 
-struct Walk<'a> {
-    search: &'a Search<'a>,
-    tableau: Tableau<'a>,
-    cutoffs: Cutoffs<'a>,
-    /// Terms that may not be added for now.
-    barred: Vec<usize>,
-    /// What the latest term added within the goal's sizes took off the RSS.
-    last_step: f64,
-}
-
-impl<'a> Walk<'a> {
-    fn new(search: &'a Search<'a>) -> Self {
-        let cutoffs = Cutoffs::new(search.incumbents);
-        let tableau = Tableau::empty(search.space, search.goal.max_columns);
-        Self { search, tableau, cutoffs, barred: Vec::new(), last_step: LEAST_CHANGE }
-    }
-
-    fn size(&self) -> usize {
-        self.tableau.terms.len()
-    }
-
-    /// What the criterion charges for a block's extra column, in RSS.
-    fn charge(&self) -> f64 {
-        let rss = self.tableau.rss().max(0.0);
-        let scoring = self.search.goal.scoring.as_ref().filter(|_| self.search.space.has_blocks());
-        scoring.map_or(0.0, |s| s.misfit.raise(rss, s.per_extra_column) - rss)
-    }
-
-    fn step_up(&mut self) -> bool {
-        let (charge, mut barred) = (self.charge(), self.barred.clone());
-        while let Some((term, gain)) = self.tableau.best_addition(None, charge, &barred, f64::MIN) {
-            if self.tableau.add(term) {
-                if self.size() <= *self.search.goal.sizes.end() {
-                    self.last_step = gain.max(LEAST_CHANGE);
-                }
-                return true;
-            }
-            barred.push(term);
-            if barred.len() > self.barred.len() + 16 {
-                break;
-            }
-        }
-        false
-    }
-
-    fn step_down(&mut self) {
-        let charge = self.charge();
-        let net_loss = |&term: &usize| {
-            (term, self.tableau.loss(term) - charge * (self.search.space.width(term) - 1) as f64)
-        };
-        let weakest = self.tableau.terms.iter().map(net_loss).min_by(|a, b| a.1.total_cmp(&b.1));
-        if let Some((term, _)) = weakest {
-            self.tableau.remove(term);
-        }
-    }
-
-    fn forward_to(&mut self, size: usize) {
-        while self.size() < size && !self.search.watch.must_stop() && self.step_up() {}
-    }
-
-    /// The criterion's score of the model, or infinity if it has the wrong size.
-    fn score(&self, scoring: &Scoring) -> f64 {
-        match self.search.goal.sizes.contains(&self.size()) {
-            true => {
-                scoring.misfit.of(self.tableau.rss().max(LEAST_CHANGE))
-                    + scoring.penalty(self.size(), self.tableau.extra_columns())
-            }
-            false => f64::INFINITY,
-        }
-    }
-
-    /// Steps forward, or back, until the score has not fallen for a while, and returns to its best.
-    fn seek_best_score(&mut self, scoring: &Scoring, forward: bool) {
-        let (low, high) = self.search.goal.sizes.clone().into_inner();
-        let (mut best, mut terms) = (self.score(scoring), self.tableau.terms.clone());
-        while self.size().abs_diff(terms.len()) < PATIENCE && !self.search.watch.must_stop() {
-            if forward && self.size() < high && self.step_up() {
-            } else if !forward && self.size() > low {
-                self.step_down();
-            } else {
-                break;
-            }
-            if self.score(scoring) <= best {
-                (best, terms) = (self.score(scoring), self.tableau.terms.clone());
-            }
-        }
-        self.go_to(&terms);
-    }
-
-    /// Returns whether it got there.
-    fn go_to(&mut self, terms: &[usize]) -> bool {
-        for term in self.tableau.terms.clone().into_iter().filter(|term| !terms.contains(term)) {
-            self.tableau.remove(term);
-        }
-        terms.iter().all(|&term| self.tableau.terms.contains(&term) || self.tableau.add(term))
-    }
-
+impl Walk<'_> {
     /// Leaves the leader's neighbourhood several times, by overshooting in size and by barring a
     /// part of it. With few rows, the best model often needs several terms that do little alone.
     fn shake(&mut self) {
@@ -205,79 +105,25 @@ impl<'a> Walk<'a> {
         self.barred.iter().for_each(|&term| self.tableau.remove(term));
     }
 
-    /// Swaps one term for another while that helps.
-    fn swap(&mut self) {
-        let mut unimproved = 0;
-        // The cap matters only when rounding makes the tableau cycle.
-        for turn in 0..16 * self.size() {
-            if unimproved >= self.size() || self.search.watch.must_stop_at(16 * turn) {
-                return;
-            }
-            let improved = self.replace(self.tableau.terms[turn % self.size()]);
-            unimproved = if improved { 0 } else { unimproved + 1 };
-        }
-    }
-
-    fn replace(&mut self, term: usize) -> bool {
-        let charge = self.charge();
-        let cost = |tableau: &Tableau| tableau.rss() + charge * tableau.extra_columns() as f64;
-        let before = cost(&self.tableau);
-        let least = LEAST_CHANGE.max(1e-9 * before);
-        let loss = self.tableau.loss(term) - charge * (self.search.space.width(term) - 1) as f64;
-        let Some((other, _)) = self.tableau.best_addition(Some(term), charge, &[], loss + least)
-        else {
-            return false;
-        };
-
-        self.tableau.remove(term);
-        if self.tableau.add(other) {
-            if cost(&self.tableau) < before - least {
-                return true;
-            }
-            self.tableau.remove(other);
-        }
-        self.tableau.add(term);
-        false
-    }
-
-    /// Swaps, and offers the result. Returns whether it took the lead.
-    fn settle(&mut self) -> bool {
-        self.swap();
-        self.cutoffs.refresh(self.tableau.extra_columns());
-        self.search.goal.sizes.contains(&self.size())
-            && self.tableau.rss() < self.cutoffs[self.size()] + LEAST_CHANGE
-            && self.search.incumbents.offer(self.tableau.terms.clone())
-    }
-
-    /// Walks up and down through sizes `low..=high`, and `reach` beyond them or any new leader,
-    /// until a round finds nothing.
-    fn improve(&mut self, mut low: usize, mut high: usize, reach: usize) {
-        let top = self.search.goal.sizes.end() + reach;
-        self.settle();
-        loop {
-            let mut leaders = Vec::new();
-            // Each loop is counted, since a failed swap can lose a term to rounding.
-            for size in self.size()..top {
-                if size >= high + reach || self.search.watch.must_stop() || !self.step_up() {
-                    break;
+    /// Offers the neighbours of each contest's top models, best first. With no tree, the runners-up
+    /// would otherwise be only those that the walks happened to pass.
+    fn collect_runners_up(&mut self) {
+        let Search { incumbents, watch, .. } = self.search;
+        let mut visited = HashSet::new();
+        for _ in 0..MOST_VISITS {
+            for models in incumbents.winners() {
+                if watch.must_stop() {
+                    return;
                 }
-                if self.settle() {
-                    high = high.max(self.size());
-                    leaders.push(self.size());
+                if let Some(model) =
+                    models.into_iter().find(|model| !visited.contains(&model.terms))
+                {
+                    if self.go_to(&model.terms) {
+                        self.offer_neighbours();
+                    }
+                    visited.insert(model.terms);
                 }
             }
-            let found_going_up = leaders.len();
-            while self.size() > low.saturating_sub(reach) && !self.search.watch.must_stop() {
-                self.step_down();
-                if self.settle() {
-                    low = low.min(self.size());
-                    leaders.push(self.size());
-                }
-            }
-            // The way down has already tried what the way up found.
-            let new = &leaders[found_going_up..];
-            let (Some(&largest), Some(&smallest)) = (new.first(), new.last()) else { return };
-            (low, high) = (smallest, largest);
         }
     }
 

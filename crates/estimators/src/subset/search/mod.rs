@@ -19,6 +19,7 @@ mod schedule;
 mod share;
 mod space;
 mod tableau;
+mod walk;
 mod watch;
 mod worker;
 
