@@ -125,7 +125,7 @@ impl Node {
 
     pub(super) fn park(mut self, space: &Space) -> Parked {
         let height = self.price_columns(0.0);
-        let duals = self.relaxation.take().map(|relaxation| relaxation.duals()).unwrap_or_default();
+        let duals = self.take_duals();
         let forced = self.forced.iter().flat_map(|&term| space.columns(term));
         self.waiting = forced.map(|index| Column::new(space, index)).collect();
         self.free.iter_mut().for_each(|column| column.slot = column.index);
@@ -137,6 +137,11 @@ impl Node {
     pub(super) fn matrix_bytes(&self) -> usize {
         let inverse = self.relaxation.as_ref().map_or(0, |_| self.free.len().pow(2) / 2);
         size_of::<f64>() * (self.residuals.rows() * self.residuals.columns() + inverse)
+    }
+
+    /// Gives up the relaxation, keeping only what a rebuild starts from.
+    pub(super) fn take_duals(&mut self) -> Vec<(f64, f64)> {
+        self.relaxation.take().map(|relaxation| relaxation.duals()).unwrap_or_default()
     }
 
     pub(super) fn has_sound_relaxation(&self) -> bool {

@@ -210,7 +210,7 @@ impl<'a> Worker<'a> {
     /// term to branch on: one of those that make the columns dependent.
     fn rebuild(&mut self, node: &mut Node) -> Option<Option<usize>> {
         node.update_residuals()?;
-        let duals = node.relaxation.take().map(|relaxation| relaxation.duals()).unwrap_or_default();
+        let duals = node.take_duals();
         // With too many columns any of them is involved, and their RSS is zero.
         if node.columns() <= self.search.space.reduced.free_dimension() + 1
             && let Err(relation) = node.rebuild(&duals, self.search.watch)

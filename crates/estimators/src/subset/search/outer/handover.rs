@@ -22,13 +22,13 @@ impl Outer<'_> {
         let incumbents = self.search.incumbents;
         let size = FEW_COLUMNS.max(2 * self.search.goal.sizes.start());
         let (mut leader, mut price) = (Vec::new(), 0.0);
+        let columns = self.reduced.columns_of(&self.reduced.candidates);
+        let (columns, terms): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
         for _ in 0..MOST_POOLS {
             let mut descent = self.descent(&leader, &[]);
             descent.solve(1e-6, 30);
-            let columns = self.reduced.columns_of(&self.reduced.candidates);
-            let (columns, terms): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
             let products = self.rounded.product_bounds(&columns, descent.residual());
-            let mut ranked: Vec<_> = products.into_iter().zip(terms).collect();
+            let mut ranked: Vec<_> = products.into_iter().zip(terms.iter().copied()).collect();
             if size < ranked.len() {
                 ranked.select_nth_unstable_by(size, |a, b| b.0.total_cmp(&a.0));
                 ranked.truncate(size);
