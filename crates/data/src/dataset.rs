@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::iter;
 
-use nalgebra::DMatrix;
 use sparsebound_core::Terms;
 
 use crate::column::Variable;
@@ -13,7 +12,7 @@ use crate::products::added_columns;
 use crate::schema::{tidy, unknown};
 use crate::store::Store;
 use crate::table::Table;
-use crate::{DataError, Encoding, Reading, Schema, TableFile, memory};
+use crate::{DataError, Encoding, Matrix, Reading, Schema, TableFile, memory};
 
 /// The most levels that a factor may have, since each takes a dense column.
 const MOST_LEVELS: usize = 1000;
@@ -23,10 +22,10 @@ const BYTES_TO_DESCRIBE_A_COLUMN: f64 = 400.0;
 /// A regression's data, all finite.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Dataset {
+pub struct Dataset<'a> {
     /// The candidate columns, in the file's order and units and then their products, without an
     /// intercept.
-    pub x: DMatrix<f64>,
+    pub x: Matrix<'a>,
     /// The response.
     pub y: Vec<f64>,
     /// The precision of each row, all positive.
@@ -59,7 +58,7 @@ pub(crate) struct Design {
     pub(crate) encoding: Encoding,
 }
 
-impl Dataset {
+impl Dataset<'_> {
     /// Reads a [`TableFile`], or a table from any reader.
     ///
     /// A column of text becomes a factor: an indicator for each level but the first in sorted
@@ -126,7 +125,7 @@ impl Dataset {
                 return Err(DataError::DuplicateName(name.clone()));
             }
         }
-        let (x, schema) = (DMatrix::from_vec(rows, column_names.len(), entries), schema.clone());
+        let (x, schema) = (Matrix::new(rows, column_names.len(), entries), schema.clone());
         Ok(Self {
             x,
             y,

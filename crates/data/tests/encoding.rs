@@ -24,7 +24,7 @@ fn products_are_plain_and_leave_out_what_repeats_a_column() {
     assert_eq!(data.term_names, ["a", "g", "b", "a^2", "a:g", "a:b", "g:b"]);
     let column = |name: &str| {
         let place = data.column_names.iter().position(|column| column == name).unwrap();
-        data.x.column(place).as_slice().to_vec()
+        data.x.column(place).to_vec()
     };
     assert_eq!(column("a^2"), [1.0, 4.0, 9.0, 16.0, 25.0, 36.0]);
     assert_eq!(column("a:g=r"), [0.0, 0.0, 3.0, 0.0, 0.0, 6.0]);

@@ -28,7 +28,7 @@ fn names(names: &[&str]) -> Vec<String> {
 }
 
 /// The file read from disk, from a stream, and from a gzipped stream.
-fn each_way(name: &str, schema: &Schema) -> [Dataset; 3] {
+fn each_way(name: &str, schema: &Schema) -> [Dataset<'static>; 3] {
     let bytes = bytes(name);
     let packed = if name.ends_with(".gz") { bytes.clone() } else { gzip(&bytes) };
     [open(name), bytes.as_slice().into(), packed.as_slice().into()]
@@ -170,7 +170,7 @@ fn arrays_longer_than_a_batch_keep_their_order() {
         let file = npy(&format!("{rows}, 3"), fortran, (0..3 * rows).map(f64::from));
         let data = Dataset::read(&file[..], &Schema::new("x3")).unwrap();
         let expected = (0..3).flat_map(|j| (0..rows).map(move |i| i * row_step + j * column_step));
-        assert!(data.x.iter().chain(&data.y).copied().eq(expected.map(f64::from)));
+        assert!(data.x.as_slice().iter().chain(&data.y).copied().eq(expected.map(f64::from)));
     }
 }
 

@@ -32,7 +32,7 @@ fn assert_right(file: &str, rows: usize) {
     let data = Dataset::read(file.as_bytes(), &Schema::new("y")).expect("a good file");
     let column = |index| (1..=rows).map(move |row| value(row, index));
     let levels = (1..=rows).map(|row| (row % 2) as f64);
-    assert!(data.x.iter().copied().eq(column(0).chain(levels).chain(column(1))));
+    assert!(data.x.as_slice().iter().copied().eq(column(0).chain(levels).chain(column(1))));
     assert!(data.y.iter().copied().eq(column(2)));
 }
 

@@ -4,7 +4,7 @@ use sparsebound_data::{DataError, Dataset, Schema};
 
 const CLEAN: &str = "a,soil,y\n1.5,sand,2\n-0.25,clay,3.5\n4,sand,1\n7,clay,0\n";
 
-fn read(file: impl AsRef<[u8]>) -> Result<Dataset, DataError> {
+fn read(file: impl AsRef<[u8]>) -> Result<Dataset<'static>, DataError> {
     Dataset::read(file.as_ref(), &Schema::new("y"))
 }
 
@@ -157,7 +157,7 @@ fn a_long_file_is_read_past_the_sample_and_a_wide_factor_refused() {
     assert_refused(read(&file), "column g has 1001 levels");
     let schema = Schema { exclude: vec!["g".into()], ..Schema::new("y") };
     let data = Dataset::read(file.as_bytes(), &schema).unwrap();
-    assert!(data.x.iter().zip(&data.y).all(|(a, y)| a + y == 0.5));
+    assert!(data.x.as_slice().iter().zip(&data.y).all(|(a, y)| a + y == 0.5));
     assert_eq!(data.y.len(), 20_000);
 }
 

@@ -52,7 +52,7 @@ impl Instance {
             &Schema { drop_missing: true, ..Schema::new(response) },
         )?;
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { name, x: Arc::new(data.x), y: data.y, terms: data.terms })
+        Ok(Self { name, x: Arc::new(data.x.into()), y: data.y, terms: data.terms })
     }
 
     fn draw(name: &str, seed: u64, folder: Option<&Path>) -> Fallible<Self> {

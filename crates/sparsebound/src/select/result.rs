@@ -132,7 +132,7 @@ pub struct Ranked {
 
 /// Puts names and figures to what was found.
 pub(super) struct Describer<'a> {
-    pub(super) data: &'a Dataset,
+    pub(super) data: &'a Dataset<'a>,
     pub(super) problem: &'a Problem<'a>,
     pub(super) options: &'a Options,
     pub(super) found: &'a Found,

@@ -4,10 +4,9 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::iter;
 
-use nalgebra::DMatrix;
 use rayon::prelude::*;
 use sparsebound_core::Terms;
-use sparsebound_data::{Dataset, check_matrix};
+use sparsebound_data::{Dataset, Matrix, check_matrix};
 use sparsebound_estimators::subset::{Fit, Intercept, Problem, Setup, SubsetError};
 
 use super::SelectError;
@@ -16,7 +15,7 @@ use super::loss::Loss;
 
 /// Its terms are always those of the data set, though a factor may have fewer columns.
 pub(super) struct Sample<'a> {
-    x: Cow<'a, DMatrix<f64>>,
+    x: Matrix<'a>,
     pub(super) y: Cow<'a, [f64]>,
     /// Rows of weight zero are held out.
     weights: Option<Cow<'a, [f64]>>,
@@ -29,7 +28,7 @@ pub(super) struct Sample<'a> {
 impl<'a> Sample<'a> {
     pub(super) fn new(data: &'a Dataset, ridge: f64) -> Self {
         Self {
-            x: Cow::Borrowed(&data.x),
+            x: data.x.borrowed(),
             y: Cow::Borrowed(&data.y),
             weights: data.weights.as_deref().map(Cow::Borrowed),
             terms: Cow::Borrowed(&data.terms),
@@ -41,7 +40,7 @@ impl<'a> Sample<'a> {
 
     fn borrowed(&self) -> Sample<'_> {
         Sample {
-            x: Cow::Borrowed(&self.x),
+            x: self.x.borrowed(),
             y: Cow::Borrowed(&self.y),
             weights: self.weights.as_deref().map(Cow::Borrowed),
             terms: Cow::Borrowed(&self.terms),
@@ -122,7 +121,7 @@ impl<'a> Sample<'a> {
         let pick = |values: &[f64]| Cow::Owned(rows.iter().map(|&row| values[row]).collect());
         let x = self.copy(rows, &Vec::from_iter(0..self.x.ncols()), clock)?;
         let (y, weights) = (pick(&self.y), self.weights.as_deref().map(pick));
-        Ok(x.map(|x| Sample { x: Cow::Owned(x), y, weights, ..self.borrowed() }))
+        Ok(x.map(|x| Sample { x, y, weights, ..self.borrowed() }))
     }
 
     /// Runs `job` on the sample and its problem with some rows held out, unless time runs out.
@@ -147,7 +146,7 @@ impl<'a> Sample<'a> {
             let Some(x) = self.copy(&Vec::from_iter(0..self.y.len()), &columns, clock)? else {
                 return Ok(None);
             };
-            sample.x = Cow::Owned(x);
+            sample.x = x;
             sample.terms =
                 Cow::Owned(Terms::from_widths(widths).expect("each term keeps a column"));
         }
@@ -186,7 +185,7 @@ impl<'a> Sample<'a> {
         rows: &[usize],
         columns: &[usize],
         clock: &Clock,
-    ) -> Result<Option<DMatrix<f64>>, SelectError> {
+    ) -> Result<Option<Matrix<'static>>, SelectError> {
         check_matrix(rows.len(), columns.len())
             .map_err(|error| SelectError::Memory(error.into()))?;
         let mut entries = Vec::with_capacity(rows.len() * columns.len());
@@ -196,6 +195,6 @@ impl<'a> Sample<'a> {
             }
             entries.extend(rows.iter().map(|&row| values[row]));
         }
-        Ok(Some(DMatrix::from_vec(rows.len(), columns.len(), entries)))
+        Ok(Some(Matrix::new(rows.len(), columns.len(), entries)))
     }
 }

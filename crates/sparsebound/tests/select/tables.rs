@@ -58,11 +58,11 @@ impl Table {
         text
     }
 
-    pub(crate) fn read(&self, schema: &Schema) -> Dataset {
+    pub(crate) fn read(&self, schema: &Schema) -> Dataset<'static> {
         Dataset::read(self.csv(0..self.y.len()).as_bytes(), schema).expect("a clean table")
     }
 
-    pub(crate) fn data(&self) -> Dataset {
+    pub(crate) fn data(&self) -> Dataset<'static> {
         self.read(&Schema::new("y"))
     }
 }
