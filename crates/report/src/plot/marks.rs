@@ -6,6 +6,7 @@ use super::series::{Series, Shape};
 /// Okabe and Ito's palette for colour-blind readers, without the yellow, which is faint on white.
 pub(super) const COLOURS: [&str; 7] =
     ["#0072b2", "#d55e00", "#009e73", "#222222", "#cc79a7", "#e69f00", "#56b4e9"];
+const FAINT: &str = "#c8c8c8";
 const DASHES: [&str; 5] = ["7 4", "2 3", "9 3 2 3", "14 4", "7 3 2 3 2 3"];
 /// Outlines about the current point. Six of them with seven colours give 42 distinct pairs.
 const MARKERS: [&str; 6] = [
@@ -47,6 +48,11 @@ pub(super) fn pens(all: &[Series]) -> Vec<Pen<'_>> {
     };
     let mut pens: Vec<Pen> = Vec::new();
     for series in all {
+        if series.faint {
+            let marker = if series.shape == Shape::Nothing { "" } else { MARKERS[0] };
+            pens.push(Pen { series, colour: FAINT, dashes: "none", marker });
+            continue;
+        }
         let plain_line = series.shape == Shape::Nothing && !series.same_colour && !series.dashed;
         let dashed = series.dashed || (plain_line && solid_taken);
         solid_taken |= plain_line;

@@ -38,6 +38,7 @@ pub struct Plot {
     regions: Vec<(String, [f64; 2])>,
     labels: Vec<(String, [f64; 2])>,
     rows: Vec<(String, Vec<usize>)>,
+    below: Vec<Plot>,
 }
 
 impl Plot {
@@ -53,6 +54,7 @@ impl Plot {
             regions: Vec::new(),
             labels: Vec::new(),
             rows: Vec::new(),
+            below: Vec::new(),
         }
     }
 
@@ -106,6 +108,19 @@ impl Plot {
         filled: impl IntoIterator<Item = usize>,
     ) -> Self {
         self.rows.push((name.into(), filled.into_iter().collect()));
+        self
+    }
+
+    /// Puts another plot under this one, in the same picture and with the sides of their axes in line.
+    /// ```
+    /// # use sparsebound_report::{Axis, Plot};
+    /// let plot = |title| Plot::new(title, Axis::linear("x"), Axis::linear("y"));
+    /// let svg = plot("Upper").over(plot("Lower")).to_svg();
+    /// assert!(svg.rfind(">Upper<").unwrap() < svg.find(">Lower<").unwrap());
+    /// ```
+    pub fn over(mut self, mut other: Self) -> Self {
+        let further = std::mem::take(&mut other.below);
+        self.below.extend([other].into_iter().chain(further));
         self
     }
 

@@ -13,6 +13,7 @@ pub struct Series {
     pub(super) joined: bool,
     pub(super) dashed: bool,
     pub(super) same_colour: bool,
+    pub(super) faint: bool,
 }
 
 /// What is drawn at each sample.
@@ -90,7 +91,20 @@ impl Series {
         Self { same_colour: true, ..self }
     }
 
+    /// The same series in light grey, as a background to others. It uses up none of their styles.
+    pub fn faint(self) -> Self {
+        Self { faint: true, ..self }
+    }
+
     fn new(name: String, shape: Shape, samples: Vec<Sample>) -> Self {
-        Self { name, samples, shape, joined: false, dashed: false, same_colour: false }
+        Self {
+            name,
+            samples,
+            shape,
+            joined: false,
+            dashed: false,
+            same_colour: false,
+            faint: false,
+        }
     }
 }

@@ -32,28 +32,17 @@ struct Figure<'a> {
 }
 
 pub(super) fn draw(plot: &Plot) -> String {
-    let (x, y) = (plot.x.scale(plot.x_values()), plot.y.scale(plot.y_values()));
-    let (x_ticks, y_ticks) = (spaced_ticks(&x), y.ticks(8));
-    let overhang = widest(x_ticks.iter().map(tick_width)) / 2.0;
-    let y_labels = widest(y_ticks.iter().map(tick_width)) + 16.0 + y_title_height(plot);
-    let row_names = widest(plot.rows.iter().map(|(name, _)| width(name))) + 8.0;
-    let references = widest(plot.horizontals.iter().map(|(label, _)| width(label))) + 8.0;
-    let left = (MARGIN + y_labels.max(row_names).max(overhang)).ceil();
-    let full_width = (left + WIDTH + references.max(overhang) + MARGIN).ceil();
-
-    let (canvas, sides) = (Canvas::default(), [left, left + WIDTH]);
-    let mut figure = Figure { plot, canvas, x, y, x_ticks, y_ticks, sides, cursor: MARGIN };
-    let pens = pens(&plot.series);
-    figure.title();
-    figure.legend(&pens);
-    figure.labels_above();
-    figure.y_axis(left - y_labels);
-    figure.labels_beside();
-    let missing = figure.axes(&pens);
-    figure.x_axis();
-    figure.grid();
-    figure.note(missing);
-    figure.canvas.finish(&plot.title, full_width, (figure.cursor + MARGIN).ceil())
+    let figures = Vec::from_iter([plot].into_iter().chain(&plot.below).map(Figure::new));
+    let room = |side: usize| figures.iter().map(|figure| figure.room()[side]).fold(0.0, f64::max);
+    let left = (MARGIN + room(0)).ceil();
+    let full_width = (left + WIDTH + room(1) + MARGIN).ceil();
+    let (mut canvas, mut cursor) = (Canvas::default(), MARGIN);
+    for figure in figures {
+        let mut figure = Figure { canvas, sides: [left, left + WIDTH], cursor, ..figure };
+        figure.draw();
+        (canvas, cursor) = (figure.canvas, (figure.cursor + MARGIN).ceil());
+    }
+    canvas.finish(&plot.title, full_width, cursor)
 }
 
 fn widest(widths: impl Iterator<Item = f64>) -> f64 {
@@ -80,7 +69,40 @@ fn spaced_ticks(x: &Scale) -> Vec<Tick> {
     (4..=11).rev().map(|count| x.ticks(count)).find(fits).unwrap_or_else(|| x.ticks(3))
 }
 
-impl Figure<'_> {
+impl<'a> Figure<'a> {
+    /// A figure that has yet to be placed.
+    fn new(plot: &'a Plot) -> Self {
+        let (x, y) = (plot.x.scale(plot.x_values()), plot.y.scale(plot.y_values()));
+        let (x_ticks, y_ticks) = (spaced_ticks(&x), y.ticks(8));
+        let canvas = Canvas::default();
+        Self { plot, canvas, x, y, x_ticks, y_ticks, sides: [0.0; 2], cursor: 0.0 }
+    }
+
+    fn y_labels_width(&self) -> f64 {
+        widest(self.y_ticks.iter().map(tick_width)) + 16.0 + y_title_height(self.plot)
+    }
+
+    /// The room that text needs to the left and to the right of the axes.
+    fn room(&self) -> [f64; 2] {
+        let overhang = widest(self.x_ticks.iter().map(tick_width)) / 2.0;
+        let row_names = widest(self.plot.rows.iter().map(|(name, _)| width(name))) + 8.0;
+        let references = widest(self.plot.horizontals.iter().map(|(label, _)| width(label))) + 8.0;
+        [self.y_labels_width().max(row_names).max(overhang), references.max(overhang)]
+    }
+
+    fn draw(&mut self) {
+        let pens = pens(&self.plot.series);
+        self.title();
+        self.legend(&pens);
+        self.labels_above();
+        self.y_axis(self.sides[0] - self.y_labels_width());
+        self.labels_beside();
+        let missing = self.axes(&pens);
+        self.x_axis();
+        self.grid();
+        self.note(missing);
+    }
+
     fn across(&self, x: f64) -> f64 {
         self.sides[0] + WIDTH * self.x.share(x)
     }
