@@ -35,4 +35,5 @@
 
 pub mod means;
 pub mod penalised;
+mod regression;
 pub mod subset;

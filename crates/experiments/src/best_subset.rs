@@ -1,7 +1,9 @@
 //! The exact search as an estimator in a study.
 
 use sparsebound_core::Terms;
-use sparsebound_estimators::subset::{Criterion, Intercept, Limits, Problem, Status, SubsetError};
+use sparsebound_estimators::subset::{
+    Criterion, Intercept, Limits, Problem, RegressionError, Status,
+};
 use sparsebound_models::RegressionSample;
 
 use crate::{Estimator, Outcome};
@@ -29,7 +31,11 @@ pub struct BestSubset {
 }
 
 impl BestSubset {
-    fn search(&self, sample: &RegressionSample, beta: &mut [f64]) -> Result<Outcome, SubsetError> {
+    fn search(
+        &self,
+        sample: &RegressionSample,
+        beta: &mut [f64],
+    ) -> Result<Outcome, RegressionError> {
         let terms = Terms::single_columns(beta.len());
         let problem = Problem::new(sample.x.as_view(), &sample.y, &terms, Intercept::Absent)?;
         let limits = Limits { nodes: self.node_limit, ..Limits::default() };

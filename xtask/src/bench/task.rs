@@ -1,7 +1,7 @@
 //! The problems that the peers solve.
 
 use sparsebound_estimators::subset::{
-    Criterion, Limits, NoiseLevel, Problem, Query, Setup, Status, SubsetError,
+    Criterion, Limits, NoiseLevel, Problem, Query, RegressionError, Setup, Status,
 };
 
 use super::instance::Instance;
@@ -46,7 +46,7 @@ impl Task {
         instance: &Instance,
         max_size: Option<usize>,
         limits: Limits,
-    ) -> Result<Answer, SubsetError> {
+    ) -> Result<Answer, RegressionError> {
         let (ridge, gap) =
             if matches!(self, Self::L0l2 | Self::Kridge) { (RIDGE, RIDGE_GAP) } else { (0.0, 0.0) };
         let (setup, limits) = (Setup { ridge, ..Setup::default() }, Limits { gap, ..limits });

@@ -2,7 +2,7 @@
 
 use sparsebound_core::NoiseLevel;
 
-use super::error::SubsetError;
+use crate::regression::RegressionError;
 
 /// A score to minimise. Below, `n` counts the rows, `p` the candidate terms, `k` the terms chosen
 /// and `c` the coefficients fitted, the intercept included. EBIC and (4.1) leave forced terms out
@@ -75,10 +75,10 @@ pub(super) struct Scoring {
 }
 
 impl Criterion {
-    pub(super) fn validate(self) -> Result<(), SubsetError> {
+    pub(super) fn validate(self) -> Result<(), RegressionError> {
         let check = |name, value: f64| match value.is_finite() && value >= 0.0 {
             true => Ok(()),
-            false => Err(SubsetError::InvalidPenalty { name, value }),
+            false => Err(RegressionError::InvalidPenalty { name, value }),
         };
         match self {
             Self::Aic | Self::Bic | Self::Cp { .. } => Ok(()),

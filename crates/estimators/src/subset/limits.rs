@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use sparsebound_core::Cancel;
 
-use super::outcome::Status;
+use crate::regression::Status;
 
 /// Receives a search's progress about ten times a second, on any of its threads.
 pub type Observer = Arc<dyn Fn(&Progress) + Send + Sync>;

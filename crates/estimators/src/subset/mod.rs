@@ -24,23 +24,23 @@
 //! Among those that fit as well as all the terms together, it is the first that one thread finds.
 
 mod criterion;
-mod error;
+
 mod limits;
-mod linalg;
+
 mod outcome;
 mod problem;
 mod query;
 mod reduced;
 mod search;
 mod setup;
-mod source;
-mod standardise;
 
 pub use criterion::Criterion;
-pub use error::SubsetError;
+
 pub use limits::{Limits, Observer, Progress};
-pub use outcome::{Fit, Model, Outcome, Solution, Status};
+pub use outcome::{Fit, Model, Outcome, Solution};
 pub use problem::Problem;
 pub use query::{MAX_TOP, Query};
-pub use setup::{Intercept, MAX_ORDER, Setup};
+pub use setup::{MAX_ORDER, Setup};
 pub use sparsebound_core::{Cancel, NoiseLevel, Terms};
+
+pub use crate::regression::{Intercept, RegressionError, Status};

@@ -1,5 +1,7 @@
 //! What a search returns.
 
+use crate::regression::Status;
+
 /// A subset of terms with independent columns.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
@@ -20,23 +22,6 @@ impl Model {
     pub fn plain_rss(&self) -> f64 {
         (self.rss - self.ridge_penalty).max(0.0)
     }
-}
-
-/// What is known of a solution. Reaching a limit is an outcome, not an error.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    /// Proved: no model beats it by more than [`Outcome::tolerance`].
-    Optimal,
-    /// Proved to within the gap that was asked for.
-    WithinGap,
-    /// The deadline passed; a better model may exist.
-    TimeLimit,
-    /// The nodes ran out; a better model may exist.
-    NodeLimit,
-    /// The search was cancelled; a better model may exist.
-    Interrupted,
-    /// The best that a local search found, where columns outnumber rows and no proof is in reach.
-    Unproved,
 }
 
 /// A model found, and a certificate of how good it is.

@@ -3,12 +3,13 @@
 use std::ops::RangeInclusive;
 
 use super::criterion::{Counts, Criterion, Scoring};
-use super::error::SubsetError;
+
 use super::limits::{Limits, Progress};
 use super::outcome::{Fit, Model, Outcome, Solution};
 use super::query::{MAX_TOP, Query};
 use super::reduced::{LEAST_TOLERANCE, Measured, Reduced};
 use super::search::{self, Found, Goal};
+use crate::regression::{RegressionError, in_data_units};
 
 /// The problem of choosing terms to predict a response by least squares.
 #[derive(Clone, Debug)]
@@ -70,23 +71,12 @@ impl Problem<'_> {
     ///
     /// # Errors
     /// If a term is unknown, the terms are dependent, or a coefficient overflows.
-    pub fn fit(&self, terms: &[usize]) -> Result<Fit, SubsetError> {
-        let (coefficients, rss) = self.reduced.coefficients(terms)?;
-        let response = self.reduced.response();
-        let mut fit = Fit {
-            intercept: self.centres[response],
-            coefficients: vec![0.0; response],
-            rss: rss * self.total_sum_of_squares(),
-        };
-        for (column, x) in coefficients {
-            let coefficient = x * self.response_length() / self.lengths[column];
-            if !coefficient.is_finite() || (x != 0.0 && coefficient == 0.0) {
-                return Err(SubsetError::CoefficientScale(column));
-            }
-            fit.coefficients[column] = coefficient;
-            fit.intercept -= coefficient * self.centres[column];
-        }
-        Ok(fit)
+    pub fn fit(&self, terms: &[usize]) -> Result<Fit, RegressionError> {
+        let (mut fitted, rss) = self.reduced.coefficients(terms)?;
+        let intercept = in_data_units(&self.centres, &self.lengths, &mut fitted)?;
+        let mut coefficients = vec![0.0; self.reduced.response()];
+        fitted.into_iter().for_each(|(column, coefficient)| coefficients[column] = coefficient);
+        Ok(Fit { intercept, coefficients, rss: rss * self.total_sum_of_squares() })
     }
 
     /// The criterion's value for a model of this problem. An exact fit is scored at the RSS that
@@ -108,7 +98,7 @@ impl Problem<'_> {
         criterion: Criterion,
         max_size: usize,
         limits: &Limits,
-    ) -> Result<Outcome, SubsetError> {
+    ) -> Result<Outcome, RegressionError> {
         self.search(&Query::best_by(criterion, max_size), limits)
     }
 
@@ -120,7 +110,7 @@ impl Problem<'_> {
         &self,
         sizes: RangeInclusive<usize>,
         limits: &Limits,
-    ) -> Result<Outcome, SubsetError> {
+    ) -> Result<Outcome, RegressionError> {
         self.search(&Query::best_of_each_size(sizes), limits)
     }
 
@@ -132,9 +122,9 @@ impl Problem<'_> {
     /// # Errors
     /// If a parameter is out of range, the sizes go below the forced terms or past
     /// [`largest_size`](Self::largest_size), or none of them has a model by the time that the search ends.
-    pub fn search(&self, query: &Query, limits: &Limits) -> Result<Outcome, SubsetError> {
+    pub fn search(&self, query: &Query, limits: &Limits) -> Result<Outcome, RegressionError> {
         if !(0.0..1.0).contains(&limits.gap) {
-            return Err(SubsetError::InvalidGap(limits.gap));
+            return Err(RegressionError::InvalidGap(limits.gap));
         }
         let goal = self.goal(query)?;
         let report = |best: &Measured, gap, nodes| {
@@ -144,9 +134,8 @@ impl Problem<'_> {
         };
         let Found { findings, nodes, stopped } = search::run(&self.reduced, &goal, limits, &report);
         if findings.is_empty() {
-            return Err(
-                stopped.map_or(self.no_model(*query.sizes.start(), query), SubsetError::Stopped)
-            );
+            return Err(stopped
+                .map_or(self.no_model(*query.sizes.start(), query), RegressionError::Stopped));
         }
         let tolerance = findings.iter().map(|f| f.model.tolerance).fold(LEAST_TOLERANCE, f64::max);
         let solutions = findings.iter().map(|finding| Solution {
@@ -160,19 +149,22 @@ impl Problem<'_> {
     }
 
     /// The query in the search's terms, which leave out all that is forced.
-    fn goal(&self, query: &Query) -> Result<Goal, SubsetError> {
+    fn goal(&self, query: &Query) -> Result<Goal, RegressionError> {
         query.criterion.map(Criterion::validate).transpose()?;
         let (low, high) = (*query.sizes.start(), *query.sizes.end());
         let forced = self.reduced.forced.len();
         let needed = if query.criterion.is_some() { high..=low } else { low..=high };
         if !(1..=MAX_TOP).contains(&query.top) {
-            return Err(SubsetError::InvalidTop(query.top));
+            return Err(RegressionError::InvalidTop(query.top));
         } else if low > high {
-            return Err(SubsetError::NoSizes(low, high));
+            return Err(RegressionError::NoSizes(low, high));
         } else if *needed.start() < forced {
-            return Err(SubsetError::SizeBelowForced { size: *needed.start(), forced });
+            return Err(RegressionError::SizeBelowForced { size: *needed.start(), forced });
         } else if *needed.end() > self.largest_size() {
-            return Err(SubsetError::SizeExceedsRank { size: *needed.end(), rank: self.rank() });
+            return Err(RegressionError::SizeExceedsRank {
+                size: *needed.end(),
+                rank: self.rank(),
+            });
         }
         let columns = query.max_columns.min(self.rank()).checked_sub(self.reduced.forced_columns());
         let max_columns = columns.ok_or_else(|| self.no_model(forced, query))?;
@@ -185,10 +177,10 @@ impl Problem<'_> {
         Ok(Goal { sizes, scoring: query.criterion.map(scoring), max_columns, top: query.top })
     }
 
-    fn no_model(&self, size: usize, query: &Query) -> SubsetError {
+    fn no_model(&self, size: usize, query: &Query) -> RegressionError {
         match query.max_columns < self.rank() {
-            true => SubsetError::SizeExceedsColumns { size, max_columns: query.max_columns },
-            false => SubsetError::SizeExceedsRank { size, rank: self.rank() },
+            true => RegressionError::SizeExceedsColumns { size, max_columns: query.max_columns },
+            false => RegressionError::SizeExceedsRank { size, rank: self.rank() },
         }
     }
 

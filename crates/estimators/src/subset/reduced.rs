@@ -4,9 +4,8 @@ use std::ops::Deref;
 
 use sparsebound_core::Terms;
 
-use super::error::SubsetError;
-use super::linalg::Triangle;
-use super::source::Source;
+use crate::regression::linalg::Triangle;
+use crate::regression::{RegressionError, Source};
 
 /// Whatever its offset, a response is never called exactly fitted above this share of its total
 /// sum of squares.
@@ -69,7 +68,7 @@ impl Measured {
 }
 
 /// Is asked during long work whether to go on.
-type Proceed<'a> = &'a dyn Fn() -> Result<(), SubsetError>;
+type Proceed<'a> = &'a dyn Fn() -> Result<(), RegressionError>;
 
 impl Deref for Reduced<'_> {
     type Target = Structure;
@@ -84,7 +83,7 @@ impl<'a> Reduced<'a> {
         source: Source<'a>,
         mut structure: Structure,
         proceed: Proceed,
-    ) -> Result<Self, SubsetError> {
+    ) -> Result<Self, RegressionError> {
         structure.forced.sort_unstable();
         structure.forced.dedup();
         let (candidates, dependencies) = (Vec::new(), Vec::new());
@@ -175,12 +174,12 @@ impl<'a> Reduced<'a> {
     pub(super) fn coefficients(
         &self,
         terms: &[usize],
-    ) -> Result<(Vec<(usize, f64)>, f64), SubsetError> {
+    ) -> Result<(Vec<(usize, f64)>, f64), RegressionError> {
         let count = self.terms.len();
         if let Some(&term) = terms.iter().find(|&&term| term >= count) {
-            return Err(SubsetError::UnknownTerm { term, count });
+            return Err(RegressionError::UnknownTerm { term, count });
         }
-        let triangle = self.factorise(terms).map_err(SubsetError::DependentTerms)?;
+        let triangle = self.factorise(terms).map_err(RegressionError::DependentTerms)?;
         let columns = self.columns_of(terms).into_iter().map(|(column, _)| column);
         Ok((columns.zip(triangle.coefficients()).collect(), self.rss(&triangle)))
     }
@@ -204,7 +203,7 @@ impl<'a> Reduced<'a> {
         Some(Measured { columns: self.count_columns(&terms), terms, rss, ridge_penalty, tolerance })
     }
 
-    fn fit_full_model(&mut self, proceed: Proceed) -> Result<(), SubsetError> {
+    fn fit_full_model(&mut self, proceed: Proceed) -> Result<(), RegressionError> {
         let columns = self.columns_of(&[&self.forced[..], &self.candidates].concat());
         // Of very many columns, the first few nearly always span everything.
         let first_few = &columns[..columns.len().min(self.dimension + 16)];
@@ -228,7 +227,7 @@ impl<'a> Reduced<'a> {
         &self,
         columns: &[(usize, usize)],
         proceed: Proceed,
-    ) -> Result<(Triangle, Vec<Vec<usize>>), SubsetError> {
+    ) -> Result<(Triangle, Vec<Vec<usize>>), RegressionError> {
         let mut triangle = self.triangle(columns);
         let mut dependencies = Vec::new();
         for (position, &(column, _)) in columns.iter().enumerate() {

@@ -1,16 +1,13 @@
 //! From a matrix and a response to a [`Problem`].
 
 use nalgebra::DMatrixView;
-use rayon::prelude::*;
+
 use sparsebound_core::{NoiseLevel, Terms};
 
-use super::error::SubsetError;
 use super::limits::Limits;
-use super::linalg::compress;
 use super::problem::Problem;
 use super::reduced::{Reduced, Structure};
-use super::source::Source;
-use super::standardise::Sample;
+use crate::regression::{Data, Intercept, Prepared, RegressionError, check_response_length};
 
 /// The rows or the columns must number at most this. The search's memory grows with the square of
 /// the smaller, and its time with the cube.
@@ -18,18 +15,6 @@ pub const MAX_ORDER: usize = 5000;
 
 /// A factorisation of fewer operations takes milliseconds, and is finished whatever the limits.
 const QUICK_WORK: f64 = 2e8;
-/// A thread is given columns that hold at least this many values.
-const VALUES_PER_TASK: usize = 1 << 18;
-
-/// Whether every model has a constant term. It never counts in a model's size.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Intercept {
-    /// Columns and response are centred.
-    #[default]
-    Fitted,
-    /// The fit passes through the origin.
-    Absent,
-}
 
 /// What every model of a problem has in common.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,7 +40,7 @@ impl<'a> Problem<'a> {
         y: &[f64],
         terms: &Terms,
         intercept: Intercept,
-    ) -> Result<Self, SubsetError> {
+    ) -> Result<Self, RegressionError> {
         Self::with(x, y, terms, &Setup { intercept, ..Setup::default() }, &Limits::default())
     }
 
@@ -71,68 +56,24 @@ impl<'a> Problem<'a> {
         terms: &Terms,
         setup: &Setup,
         limits: &Limits,
-    ) -> Result<Self, SubsetError> {
-        let sample = Sample::new(x.nrows(), setup.weights)?;
+    ) -> Result<Self, RegressionError> {
         // A smaller ridge is lost in rounding, and would not make dependent columns independent.
         if setup.ridge != 0.0 && !(1e-16..=1e12).contains(&setup.ridge) {
-            return Err(SubsetError::InvalidRidge(setup.ridge));
+            return Err(RegressionError::InvalidRidge(setup.ridge));
         }
-        let (rows, count) = (sample.len(), x.ncols());
-        let intercept_columns = usize::from(setup.intercept == Intercept::Fitted);
-        check_shape(x.shape(), y.len(), terms, rows, intercept_columns)?;
-        let proceed = permission(rows, count, limits);
-
-        let in_place = |j| x.column(j).data.into_slice();
-        let columns: Vec<&[f64]> = (0..count).map(in_place).chain([y]).collect();
-        let total_weight = sample.total_weight();
-        let centring = |(column, values): (usize, &&[f64])| {
-            proceed()?;
-            let centred = (intercept_columns > 0).then_some(total_weight);
-            sample.centring(values, centred).map_err(|row| match column < count {
-                true => SubsetError::NonFiniteMatrix { row, column, value: values[row] },
-                false => SubsetError::NonFiniteResponse { row, value: values[row] },
-            })
-        };
-        // Collected twice, so that the first bad column is named whatever the threads.
-        let centrings: Vec<_> = columns
-            .par_iter()
-            .enumerate()
-            .with_min_len(VALUES_PER_TASK / rows)
-            .map(centring)
-            .collect();
-        let centrings = centrings.into_iter().collect::<Result<Vec<_>, _>>()?;
-
-        let unit = sample.unit();
-        let (source, mut lengths) = if rows > count + 1 {
-            let read = |j: usize, first, out: &mut [f64]| {
-                sample.read(centrings[j], columns[j], first, out)
-            };
-            Source::from_factor(compress(rows, count + 1, &read, &proceed)?)
-        } else {
-            Source::in_place(sample, x, y, &centrings)
-        };
-        let mut noise = Vec::new();
-        for (length, centring) in lengths.iter_mut().zip(&centrings) {
-            noise.push(centring.noise(*length, total_weight));
-            *length = centring.unscale(*length * unit);
+        let Setup { intercept, weights, forced, ridge } = *setup;
+        let data = Data { x, y, terms, intercept, weights, unpenalised: forced };
+        let (rows, columns) = (data.rows(), x.ncols());
+        if rows.min(columns) > MAX_ORDER {
+            return Err(RegressionError::TooLarge { rows, columns });
         }
-        if noise[count] >= 1.0 {
-            return Err(SubsetError::ConstantResponse);
-        }
-        check_response_length(lengths[count])?;
-        let structure = Structure {
-            terms: terms.clone(),
-            noise,
-            forced: setup.forced.to_vec(),
-            dimension: rows - intercept_columns,
-            ridge: setup.ridge,
-        };
-        Ok(Self {
-            reduced: Reduced::new(source, structure, &proceed)?,
-            rows,
-            centres: centrings.iter().map(|centring| centring.centre()).collect(),
-            lengths,
-        })
+        let proceed = permission(rows, columns, limits);
+        let prepared = data.prepare(true, &proceed)?;
+        prepared.check_response()?;
+        let Prepared { source, dimension, centres, lengths, noise, .. } = prepared;
+        let structure =
+            Structure { terms: terms.clone(), noise, forced: forced.to_vec(), dimension, ridge };
+        Ok(Self { reduced: Reduced::new(source, structure, &proceed)?, rows, centres, lengths })
     }
 
     /// The same design with a new response: the fit of `terms`, plus Gaussian noise of standard
@@ -150,7 +91,7 @@ impl<'a> Problem<'a> {
         sigma: NoiseLevel,
         normal: impl FnMut() -> f64,
         limits: &Limits,
-    ) -> Result<Self, SubsetError> {
+    ) -> Result<Self, RegressionError> {
         let old = &self.reduced;
         let response = old.response();
         let mut source = old.source.clone();
@@ -182,34 +123,10 @@ fn permission(
     rows: usize,
     columns: usize,
     limits: &Limits,
-) -> impl Fn() -> Result<(), SubsetError> + Sync {
+) -> impl Fn() -> Result<(), RegressionError> + Sync {
     let is_long = rows as f64 * columns as f64 * rows.min(columns).max(16) as f64 > QUICK_WORK;
     move || match is_long.then(|| limits.stop_reason()).flatten() {
-        Some(status) => Err(SubsetError::Stopped(status)),
+        Some(status) => Err(RegressionError::Stopped(status)),
         None => Ok(()),
-    }
-}
-
-fn check_response_length(length: f64) -> Result<(), SubsetError> {
-    (1e-140..1e150).contains(&length).then_some(()).ok_or(SubsetError::ResponseScale(length))
-}
-
-fn check_shape(
-    (matrix, columns): (usize, usize),
-    response: usize,
-    terms: &Terms,
-    rows: usize,
-    intercept_columns: usize,
-) -> Result<(), SubsetError> {
-    if matrix != response {
-        Err(SubsetError::RowsDiffer { matrix, response })
-    } else if columns != terms.column_count() {
-        Err(SubsetError::ColumnsDiffer { matrix: columns, terms: terms.column_count() })
-    } else if rows <= intercept_columns {
-        Err(SubsetError::TooFewRows { rows, needed: intercept_columns + 1 })
-    } else if rows.min(columns) > MAX_ORDER {
-        Err(SubsetError::TooLarge { rows, columns })
-    } else {
-        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, DVector};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
-use sparsebound_estimators::subset::{Intercept, Limits, Problem, Setup, SubsetError, Terms};
+use sparsebound_estimators::subset::{Intercept, Limits, Problem, RegressionError, Setup, Terms};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Design {
@@ -85,7 +85,7 @@ impl Recipe {
 }
 
 impl Regression {
-    pub(crate) fn problem(&self, forced: &[usize]) -> Result<Problem<'_>, SubsetError> {
+    pub(crate) fn problem(&self, forced: &[usize]) -> Result<Problem<'_>, RegressionError> {
         let intercept = if self.intercept { Intercept::Fitted } else { Intercept::Absent };
         let setup =
             Setup { intercept, weights: self.weights.as_deref(), forced, ridge: self.ridge };

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use sparsebound_estimators::subset::{Limits, Query, Status, SubsetError};
+use sparsebound_estimators::subset::{Limits, Query, RegressionError, Status};
 
 use crate::claims::check_contest;
 use crate::designs::{Design, Recipe, Regression};
@@ -71,7 +71,7 @@ fn check(recipe: &Recipe, request: &Request) {
     let candidates = all.iter().filter(free).count();
     all.retain(|subset| forced.iter().all(|term| subset.terms.contains(term)));
     let problem = match data.problem(forced) {
-        Err(SubsetError::DependentTerms(_)) => return assert!(all.is_empty()),
+        Err(RegressionError::DependentTerms(_)) => return assert!(all.is_empty()),
         other => other.unwrap(),
     };
     all.retain(|subset| subset.columns <= *max_columns);
@@ -87,7 +87,7 @@ fn check(recipe: &Recipe, request: &Request) {
         let query = Query { max_columns: *max_columns, top: *top, ..query };
         let rivals: Vec<_> = all.iter().filter(|s| query.sizes.contains(&s.terms.len())).collect();
         let outcome = match problem.search(&query, limits) {
-            Err(SubsetError::Stopped(Status::NodeLimit)) => continue,
+            Err(RegressionError::Stopped(Status::NodeLimit)) => continue,
             Err(error) => {
                 assert!(rivals.is_empty(), "{error}");
                 continue;

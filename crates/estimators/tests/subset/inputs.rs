@@ -7,7 +7,8 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rayon::ThreadPoolBuilder;
 use sparsebound_estimators::subset::{
-    Cancel, Criterion, Limits, Model, NoiseLevel, Problem, Query, Setup, Status, SubsetError, Terms,
+    Cancel, Criterion, Limits, Model, NoiseLevel, Problem, Query, RegressionError, Setup, Status,
+    Terms,
 };
 
 use crate::designs::{Design, Recipe, Regression};
@@ -125,7 +126,7 @@ fn constant_and_dependent_columns_are_named() {
     assert_eq!(problem.dependencies(), [[0, 3, 5]]);
     assert_eq!(
         data.problem(&[5, 2, 3, 0]).unwrap_err(),
-        SubsetError::DependentTerms(vec![0, 3, 5])
+        RegressionError::DependentTerms(vec![0, 3, 5])
     );
 }
 
@@ -237,7 +238,7 @@ fn a_long_factorisation_can_be_cancelled() {
     limits.cancel.iter().for_each(Cancel::cancel);
     let stopped =
         Problem::with(x.as_view(), &y, &Terms::single_columns(500), &Setup::default(), &limits);
-    assert_eq!(stopped.unwrap_err(), SubsetError::Stopped(Status::Interrupted));
+    assert_eq!(stopped.unwrap_err(), RegressionError::Stopped(Status::Interrupted));
 }
 
 #[test]
@@ -247,7 +248,7 @@ fn a_cancelled_search_does_not_assemble_a_large_model_term_by_term() {
     let limits = Limits { cancel: Some(Cancel::new()), ..Limits::default() };
     limits.cancel.iter().for_each(Cancel::cancel);
     let stopped = problem.best_of_each_size(problem.rank()..=problem.rank(), &limits);
-    assert_eq!(stopped.unwrap_err(), SubsetError::Stopped(Status::Interrupted));
+    assert_eq!(stopped.unwrap_err(), RegressionError::Stopped(Status::Interrupted));
 }
 
 #[test]

@@ -12,7 +12,7 @@ use rand_distr::StandardNormal;
 use serde::Serialize;
 use sparsebound_core::NoiseLevel;
 use sparsebound_data::Dataset;
-use sparsebound_estimators::subset::SubsetError;
+use sparsebound_estimators::subset::RegressionError;
 use sparsebound_models::stream;
 
 use super::clock::Clock;
@@ -68,7 +68,7 @@ impl Run<'_> {
         let nothing = || Ok((Vec::new(), Tally::new(total, &[], clock)));
         let Some(sample) = &self.sample.reordered(order, clock)? else { return nothing() };
         let problem = match sample.problem(clock) {
-            Err(SubsetError::Stopped(_)) => return nothing(),
+            Err(RegressionError::Stopped(_)) => return nothing(),
             other => other?,
         };
         let (truth, options) = (&found.selected.model.terms, &found.plan.to_repeat(self.options));
@@ -89,7 +89,7 @@ impl Run<'_> {
                     None => (sample, problem.redrawn(truth, sigma, normal, &clock.for_setup())),
                 };
                 let problem = &match problem {
-                    Err(SubsetError::Stopped(_)) => return Ok(None),
+                    Err(RegressionError::Stopped(_)) => return Ok(None),
                     other => other?,
                 };
                 let found =

@@ -2,7 +2,7 @@
 
 use sparsebound_core::InvalidParameter;
 use sparsebound_data::{DataError, Dataset};
-use sparsebound_estimators::subset::SubsetError;
+use sparsebound_estimators::subset::RegressionError;
 
 use super::Criterion;
 use super::notes::list;
@@ -13,7 +13,7 @@ use super::notes::list;
 pub enum SelectError {
     /// The search cannot be run on these data.
     #[error(transparent)]
-    Search(#[from] SubsetError),
+    Search(#[from] RegressionError),
     /// An option is outside its range.
     #[error(transparent)]
     Parameter(#[from] InvalidParameter),
@@ -92,13 +92,13 @@ impl SelectError {
     /// The same error, with names in place of the search's indices.
     pub(super) fn named(self, data: &Dataset) -> Self {
         match self {
-            Self::Search(SubsetError::CoefficientScale(column)) => {
+            Self::Search(RegressionError::CoefficientScale(column)) => {
                 Self::CoefficientScale(data.column_names[column].clone())
             }
-            Self::Search(SubsetError::DependentTerms(terms)) => {
+            Self::Search(RegressionError::DependentTerms(terms)) => {
                 Self::DependentForced(list(data, &terms))
             }
-            Self::Search(SubsetError::SizeBelowForced { size, forced }) => {
+            Self::Search(RegressionError::SizeBelowForced { size, forced }) => {
                 Self::SizeBelowForced { size, forced }
             }
             other => other,

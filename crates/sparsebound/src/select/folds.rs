@@ -6,7 +6,7 @@ use std::iter;
 use rand::seq::SliceRandom;
 use serde::Serialize;
 use sparsebound_data::Dataset;
-use sparsebound_estimators::subset::{Model, Problem, Solution, SubsetError};
+use sparsebound_estimators::subset::{Model, Problem, RegressionError, Solution};
 use sparsebound_models::stream;
 
 use super::clock::Clock;
@@ -221,7 +221,7 @@ impl Run<'_> {
                 job(&Fold { index, whole, training, problem, held_out }, clock)
             });
             match outcome {
-                Err(SelectError::Search(SubsetError::ConstantResponse)) => {
+                Err(SelectError::Search(RegressionError::ConstantResponse)) => {
                     let loss =
                         whole.loss(held_out, iter::repeat(whole.first_response_outside(held_out)));
                     Ok(Some((if_constant(loss), Status::Optimal)))

@@ -26,7 +26,7 @@ mod status;
 
 use sparsebound_core::NoiseLevel;
 use sparsebound_data::Dataset;
-use sparsebound_estimators::subset::{self, Problem, SubsetError};
+use sparsebound_estimators::subset::{self, Problem, RegressionError};
 
 pub use assess::{Assessment, TermFrequency};
 pub use clock::Progress;
@@ -73,7 +73,7 @@ pub fn select_with(
     let sample = Sample::new(data, options.ridge);
     let selection = match sample.problem(&clock) {
         Ok(problem) => run_phases(data, &sample, &problem, options, extras, &clock),
-        Err(SubsetError::Stopped(status)) => return unsearched(data, options, status),
+        Err(RegressionError::Stopped(status)) => return unsearched(data, options, status),
         Err(error) => Err(error.into()),
     };
     selection.map_err(|error| error.named(data))

@@ -186,7 +186,7 @@ fn max_size(
             Err(SelectError::SizeBelowForced { size, forced: shape.forced_terms })
         }
         (Models::OfSize(size), _) if size > largest => {
-            Err(subset::SubsetError::SizeExceedsRank { size, rank: problem.rank() }.into())
+            Err(subset::RegressionError::SizeExceedsRank { size, rank: problem.rank() }.into())
         }
         (Models::OfSize(size), _) => Ok(size),
         (_, Some(asked)) if asked > largest => {

@@ -7,7 +7,7 @@ use std::iter;
 use rayon::prelude::*;
 use sparsebound_core::Terms;
 use sparsebound_data::{Dataset, Matrix, check_matrix};
-use sparsebound_estimators::subset::{Fit, Intercept, Problem, Setup, SubsetError};
+use sparsebound_estimators::subset::{Fit, Intercept, Problem, RegressionError, Setup};
 
 use super::SelectError;
 use super::clock::Clock;
@@ -54,7 +54,7 @@ impl<'a> Sample<'a> {
         self.weights.as_ref().map_or(1.0, |weights| weights[row])
     }
 
-    pub(super) fn problem(&self, clock: &Clock) -> Result<Problem<'_>, SubsetError> {
+    pub(super) fn problem(&self, clock: &Clock) -> Result<Problem<'_>, RegressionError> {
         let intercept = if self.intercept { Intercept::Fitted } else { Intercept::Absent };
         let setup = Setup {
             intercept,
@@ -153,13 +153,13 @@ impl<'a> Sample<'a> {
         loop {
             let dependent = match sample.problem(clock) {
                 Ok(problem) => return job(&sample, &problem).map(Some),
-                Err(SubsetError::Stopped(_)) => return Ok(None),
-                Err(SubsetError::DependentTerms(terms)) => terms,
+                Err(RegressionError::Stopped(_)) => return Ok(None),
+                Err(RegressionError::DependentTerms(terms)) => terms,
                 Err(error) => return Err(error.into()),
             };
             // In these rows the last of them adds nothing to the other forced terms.
             let place = sample.forced.iter().rposition(|term| dependent.contains(term));
-            sample.forced.remove(place.ok_or(SubsetError::DependentTerms(dependent))?);
+            sample.forced.remove(place.ok_or(RegressionError::DependentTerms(dependent))?);
         }
     }
 

@@ -10,7 +10,7 @@ use super::cutoffs::Cutoffs;
 use super::incumbents::NO_MODEL;
 use super::node::Node;
 use super::{Search, local};
-use crate::subset::linalg::{LANES, Lanes, Triangle, Vectors};
+use crate::regression::linalg::{LANES, Lanes, Triangle, Vectors};
 
 /// The columns that the lanes decide.
 const LANE_COLUMNS: usize = LANES.ilog2() as usize;

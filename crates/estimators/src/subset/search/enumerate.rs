@@ -11,7 +11,7 @@ use super::node::Node;
 use super::schedule::Threads;
 use super::watch::Watch;
 use super::{Search, local};
-use crate::subset::linalg::{LANES, Lanes, Panel, Vectors, dot, dots, flat, flat_mut, zeros};
+use crate::regression::linalg::{LANES, Lanes, Panel, Vectors, dot, dots, flat, flat_mut, zeros};
 
 /// With more free columns than this, the work is shared between threads and watches the clock.
 const MANY_COLUMNS: usize = 128;

@@ -33,8 +33,8 @@ use self::space::Space;
 use self::watch::Watch;
 use super::criterion::Scoring;
 use super::limits::Limits;
-use super::outcome::Status;
 use super::reduced::{Measured, Reduced};
+use crate::regression::Status;
 
 /// The `top` models under `scoring` or, with none, of each size.
 pub(super) struct Goal {

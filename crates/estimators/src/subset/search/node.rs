@@ -7,7 +7,7 @@ use super::cutoffs::Cutoffs;
 use super::relaxation::{Relaxation, Side};
 use super::space::Space;
 use super::watch::Watch;
-use crate::subset::linalg::{Panel, Triangle};
+use crate::regression::linalg::{Panel, Triangle};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Column {

@@ -10,7 +10,7 @@
 use pulp::Simd;
 
 use super::watch::Watch;
-use crate::subset::linalg::{
+use crate::regression::linalg::{
     LANES, Lanes, Symmetric, Triangle, Vectors, add_scaled, flat, flat_mut, move_last, zeros,
 };
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use pulp::Simd;
 
-use crate::subset::linalg::{Lanes, Panel, compress, dots, flat_mut, zeros};
+use crate::regression::linalg::{Lanes, Panel, compress, dots, flat_mut, zeros};
 use crate::subset::reduced::Reduced;
 
 /// About what a second-level cache holds.

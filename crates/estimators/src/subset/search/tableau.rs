@@ -5,7 +5,7 @@
 use pulp::Simd;
 
 use super::space::Space;
-use crate::subset::linalg::{LANES, Lanes, Vectors, add_scaled, flat, flat_mut, zeros};
+use crate::regression::linalg::{LANES, Lanes, Vectors, add_scaled, flat, flat_mut, zeros};
 
 /// A residual's squared length under this is rounding.
 const LEAST_PIVOT: f64 = 1e-14;

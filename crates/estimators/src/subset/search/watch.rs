@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crate::regression::Status;
 use crate::subset::limits::Limits;
-use crate::subset::outcome::Status;
 
 pub(super) struct Watch<'a> {
     pub(super) limits: &'a Limits,

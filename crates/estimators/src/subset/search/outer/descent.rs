@@ -5,7 +5,7 @@
 
 use pulp::Simd;
 
-use crate::subset::linalg::{Lanes, add_scaled, dot, flat, flat_mut, product, zeros};
+use crate::regression::linalg::{Lanes, add_scaled, dot, flat, flat_mut, product, zeros};
 use crate::subset::reduced::Reduced;
 
 /// A sweep that moves no coefficient by this share of the threshold is the last.

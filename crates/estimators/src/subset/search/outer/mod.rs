@@ -7,15 +7,14 @@ mod descent;
 mod gains;
 mod handover;
 mod relax;
-mod rounded;
 
-use self::rounded::Rounded;
 use super::Search;
 use super::cutoffs::Cutoffs;
 use super::price::Sizes;
 use super::reporter::Reporter;
 use super::schedule::Threads;
 use super::share::{Explorer, share};
+use crate::regression::Rounded;
 use crate::subset::reduced::Reduced;
 
 /// The dense search takes over at this many columns.

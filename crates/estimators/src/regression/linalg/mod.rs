@@ -9,10 +9,10 @@ mod panel;
 mod symmetric;
 mod triangle;
 
-pub(super) use compress::compress;
-pub(super) use lanes::{
+pub(crate) use compress::compress;
+pub(crate) use lanes::{
     LANES, Lanes, Vectors, add_scaled, dot, dots, flat, flat_mut, product, zeros,
 };
-pub(super) use panel::Panel;
-pub(super) use symmetric::{Symmetric, move_last};
-pub(super) use triangle::Triangle;
+pub(crate) use panel::Panel;
+pub(crate) use symmetric::{Symmetric, move_last};
+pub(crate) use triangle::Triangle;

@@ -16,62 +16,54 @@ enum Columns<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Source<'a> {
+pub(crate) struct Source<'a> {
     columns: Arc<Columns<'a>>,
-    pub(super) response: Vec<f64>,
+    pub(crate) response: Vec<f64>,
 }
 
 impl<'a> Source<'a> {
-    /// Takes the factor of the columns and the response, and returns the lengths that they had.
-    pub(super) fn from_factor(mut factor: Panel) -> (Self, Vec<f64>) {
+    /// Takes the factor of the columns and the response.
+    pub(super) fn from_factor(factor: Panel) -> Self {
         let count = factor.columns();
-        let lengths = (0..count).map(|column| factor.normalise(column)).collect();
         let response = factor.values(count - 1)[..count].to_vec();
-        (Self { columns: Arc::new(Columns::Factor(factor)), response }, lengths)
+        Self { columns: Arc::new(Columns::Factor(factor)), response }
     }
 
-    /// Returns the lengths that the columns and last the response had.
+    /// The last of the `centrings` is the response's.
     pub(super) fn in_place(
         sample: Sample,
         x: DMatrixView<'a, f64>,
         y: &[f64],
-        centrings: &[Centring],
-    ) -> (Self, Vec<f64>) {
-        let mut scratch = Panel::zeros(sample.len(), 1);
-        let length = |(values, &centring): (&[f64], &Centring)| {
-            sample.read(centring, values, 0, &mut scratch.values_mut(0)[..sample.len()]);
-            scratch.squared_length(0).sqrt()
-        };
-        let lengths: Vec<f64> = (0..x.ncols())
-            .map(|j| x.column(j).data.into_slice())
-            .chain([y])
-            .zip(centrings)
-            .map(length)
-            .collect();
-        let scale = |j: usize| if lengths[j] > 0.0 { lengths[j].recip() } else { 0.0 };
-        let centrings = (0..x.ncols()).map(|j| centrings[j].times(scale(j))).collect();
-        scratch.normalise(0);
-        let response = scratch.values(0)[..sample.len()].to_vec();
-        (Self { columns: Arc::new(Columns::InPlace { sample, x, centrings }), response }, lengths)
+        centrings: Vec<Centring>,
+    ) -> Self {
+        let mut response = vec![0.0; sample.len()];
+        sample.read(centrings[x.ncols()], y, 0, &mut response);
+        Self { columns: Arc::new(Columns::InPlace { sample, x, centrings }), response }
     }
 
-    pub(super) fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         self.response.len()
     }
 
     /// Fills the first [`rows`](Self::rows) of `out`.
-    pub(super) fn read(&self, column: usize, out: &mut [f64]) {
-        let out = &mut out[..self.rows()];
+    pub(crate) fn read(&self, column: usize, out: &mut [f64]) {
+        self.read_rows(column, 0, &mut out[..self.rows()]);
+    }
+
+    /// Fills `out` from the row `first` on.
+    pub(crate) fn read_rows(&self, column: usize, first: usize, out: &mut [f64]) {
         match &*self.columns {
-            Columns::Factor(factor) => out.copy_from_slice(&factor.values(column)[..out.len()]),
+            Columns::Factor(factor) => {
+                out.copy_from_slice(&factor.values(column)[first..][..out.len()])
+            }
             Columns::InPlace { sample, x, centrings } => {
-                sample.read(centrings[column], x.column(column).as_slice(), 0, out);
+                sample.read(centrings[column], x.column(column).as_slice(), first, out);
             }
         }
     }
 
     /// The columns, then the response. A `ridge` gives each column a row of its own below the data.
-    pub(super) fn gather(&self, columns: &[usize], ridge: f64) -> Panel {
+    pub(crate) fn gather(&self, columns: &[usize], ridge: f64) -> Panel {
         let rows = self.rows();
         let mut panel =
             Panel::zeros(rows + if ridge > 0.0 { columns.len() } else { 0 }, columns.len() + 1);
@@ -87,7 +79,7 @@ impl<'a> Source<'a> {
 
     /// Standard normal noise in these coordinates, for data of this `dimension`: their rows, less
     /// the intercept.
-    pub(super) fn draw_noise(&self, dimension: usize, mut normal: impl FnMut() -> f64) -> Vec<f64> {
+    pub(crate) fn draw_noise(&self, dimension: usize, mut normal: impl FnMut() -> f64) -> Vec<f64> {
         let mut noise: Vec<f64> = (0..self.rows()).map(|_| normal()).collect();
         match &*self.columns {
             Columns::Factor(_) => {

@@ -1,6 +1,6 @@
 //! Weighting and centring a column and bringing it to a safe scale, without losing digits.
 
-use super::error::SubsetError;
+use super::error::RegressionError;
 use super::linalg::LANES;
 
 /// The rows that count, and how much.
@@ -16,7 +16,7 @@ pub(super) enum Sample {
     },
 }
 
-/// A column's values as `((value · scale − mean) − correction) · factor`.
+/// A column of length 1 as `((value · scale − mean) − correction) / length`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Centring {
     /// A power of two, so that multiplying by it is exact.
@@ -24,17 +24,17 @@ pub(super) struct Centring {
     mean: f64,
     /// What rounding took from `mean`. It matters for a small spread about a large offset.
     correction: f64,
-    factor: f64,
+    length: f64,
 }
 
 impl Sample {
-    pub(super) fn new(rows: usize, weights: Option<&[f64]>) -> Result<Self, SubsetError> {
+    pub(super) fn new(rows: usize, weights: Option<&[f64]>) -> Result<Self, RegressionError> {
         let Some(weights) = weights else { return Ok(Self::Plain(rows)) };
         if weights.len() != rows {
-            return Err(SubsetError::WeightsDiffer { matrix: rows, weights: weights.len() });
+            return Err(RegressionError::WeightsDiffer { matrix: rows, weights: weights.len() });
         }
         if let Some(row) = weights.iter().position(|weight| !(0.0..=f64::MAX).contains(weight)) {
-            return Err(SubsetError::InvalidWeight { row, value: weights[row] });
+            return Err(RegressionError::InvalidWeight { row, value: weights[row] });
         }
         let unit = weights.iter().copied().fold(0.0, f64::max).sqrt();
         let positive = weights.iter().enumerate().filter(|&(_, &weight)| weight > 0.0);
@@ -95,13 +95,15 @@ impl Sample {
         let mean = total_weight.map_or(0.0, |weight| total / weight);
         let correction = total_weight
             .map_or(0.0, |weight| self.sum(values, |value| value * scale - mean) / weight);
-        Ok(Centring { scale, mean, correction, factor: 1.0 })
+        let length = self.sum(values, |value| ((value * scale - mean) - correction).powi(2)).sqrt();
+        Ok(Centring { scale, mean, correction, length })
     }
 
-    /// Fills `out` with the centred and weighted values, from the sample's row `first` on.
+    /// Fills `out` with the centred, weighted and scaled values, from the sample's row `first` on.
     pub(super) fn read(&self, centring: Centring, values: &[f64], first: usize, out: &mut [f64]) {
+        let factor = if centring.length > 0.0 { centring.length.recip() } else { 0.0 };
         let centred = move |value: f64| {
-            ((value * centring.scale - centring.mean) - centring.correction) * centring.factor
+            ((value * centring.scale - centring.mean) - centring.correction) * factor
         };
         match self {
             Self::Plain(_) => pulp::Arch::new().dispatch(
@@ -130,23 +132,20 @@ impl Sample {
 }
 
 impl Centring {
-    pub(super) fn times(self, factor: f64) -> Self {
-        Self { factor, ..self }
-    }
-
     /// The mean that is taken off, in the data's units.
     pub(super) fn centre(self) -> f64 {
         (self.mean + self.correction) / self.scale
     }
 
-    /// A length of the centred column, in the data's units.
-    pub(super) fn unscale(self, length: f64) -> f64 {
-        length / self.scale
+    /// The centred column's length in the data's units, given the sample's `unit`.
+    pub(super) fn length(self, unit: f64) -> f64 {
+        self.length * unit / self.scale
     }
 
-    /// How far rounding may have moved the column, as a share of its centred `length`. The floor
+    /// How far rounding may have moved the column, as a share of its centred length. The floor
     /// covers the factorisation and data printed to 15 digits; the rest grows with the offset.
-    pub(super) fn noise(self, length: f64, total_weight: f64) -> f64 {
+    pub(super) fn noise(self, total_weight: f64) -> f64 {
+        let length = self.length;
         let offset = self.mean.abs() * total_weight.sqrt();
         if length > 0.0 { 1e-12 + 4.0 * f64::EPSILON * offset / length } else { f64::INFINITY }
     }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::subset::source::Source;
+use super::source::Source;
 
 /// A vector of length 1 is scaled to this. Then its entries fit 16 bits and, by Cauchy-Schwarz,
 /// any part of a product fits 32.
@@ -12,7 +12,7 @@ const PADDING: usize = 32;
 /// A thread is given columns that hold at least this many entries.
 const ENTRIES_PER_TASK: usize = 1 << 20;
 
-pub(super) struct Rounded {
+pub(crate) struct Rounded {
     entries: Vec<i16>,
     height: usize,
     /// The error in a product of two vectors of length 1.
@@ -20,7 +20,7 @@ pub(super) struct Rounded {
 }
 
 impl Rounded {
-    pub(super) fn new(source: &Source, columns: usize) -> Self {
+    pub(crate) fn new(source: &Source, columns: usize) -> Self {
         let height = source.rows().next_multiple_of(PADDING);
         let mut entries = vec![0; height * columns];
         let chunks =
@@ -38,7 +38,7 @@ impl Rounded {
     }
 
     /// For each of the `columns`, at least the size of its product with `vector`.
-    pub(super) fn product_bounds(&self, columns: &[usize], vector: &[f64]) -> Vec<f64> {
+    pub(crate) fn product_bounds(&self, columns: &[usize], vector: &[f64]) -> Vec<f64> {
         let length = vector.iter().map(|value| value * value).sum::<f64>().sqrt();
         let mut rounded = vec![0; self.height];
         if length > 0.0 {

@@ -1,11 +1,16 @@
 //! What can be wrong with a problem or a request.
 
-use super::outcome::Status;
+use sparsebound_core::InvalidParameter;
 
-/// Why a problem could not be set up or searched. Rows, columns and terms count from 0.
+use super::status::Status;
+
+/// Why a problem could not be set up or solved. Rows, columns and terms count from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
-pub enum SubsetError {
+pub enum RegressionError {
+    /// A parameter is out of range.
+    #[error(transparent)]
+    Parameter(#[from] InvalidParameter),
     /// The response and the matrix differ in length.
     #[error("the matrix has {matrix} rows but the response has {response}")]
     RowsDiffer {
@@ -46,10 +51,10 @@ pub enum SubsetError {
         /// One more than the intercept takes.
         needed: usize,
     },
-    /// Both dimensions are past [`MAX_ORDER`](super::MAX_ORDER).
+    /// Both dimensions are past [`MAX_ORDER`](crate::subset::MAX_ORDER).
     #[error(
         "{rows} rows by {columns} columns is too large: one of the two must be at most {}",
-        super::MAX_ORDER
+        crate::subset::MAX_ORDER
     )]
     TooLarge {
         /// The rows given.
@@ -108,8 +113,8 @@ pub enum SubsetError {
         /// The number of forced terms.
         forced: usize,
     },
-    /// The number of models asked for is zero or past [`MAX_TOP`](super::MAX_TOP).
-    #[error("the number of top models must be from 1 to {}, got {}", super::MAX_TOP, .0)]
+    /// The number of models asked for is zero or past [`MAX_TOP`](crate::subset::MAX_TOP).
+    #[error("the number of top models must be from 1 to {}, got {}", crate::subset::MAX_TOP, .0)]
     InvalidTop(usize),
     /// The ridge is negative, tiny, huge or NaN.
     #[error("the ridge must be 0, or from 1e-16 to 1e12, got {0:?}")]
