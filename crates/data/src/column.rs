@@ -72,7 +72,6 @@ impl Column {
     }
 
     /// The value to store for a number that the file holds as one. NaN is a missing value.
-    #[cfg(any(feature = "numpy", feature = "parquet", feature = "xlsx"))]
     #[inline]
     pub(crate) fn read_number(&mut self, value: f64, row: usize) -> Result<f64, DataError> {
         if self.has_numbers() && value.is_finite() {

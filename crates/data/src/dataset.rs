@@ -3,16 +3,17 @@
 use std::collections::{HashMap, HashSet};
 use std::iter;
 
-use sparsebound_core::Terms;
+use sparsebound_core::{Cancel, Terms};
 
 use crate::column::Variable;
 use crate::encoding::{Input, Part, Recipe};
+use crate::error::proceed;
 use crate::levels::sort_levels;
 use crate::products::added_columns;
 use crate::schema::{tidy, unknown};
 use crate::store::Store;
 use crate::table::Table;
-use crate::{DataError, Encoding, Matrix, Reading, Schema, TableFile, memory};
+use crate::{DataError, Encoding, Frame, Matrix, Reading, Schema, TableFile, memory};
 
 /// The most levels that a factor may have, since each takes a dense column.
 const MOST_LEVELS: usize = 1000;
@@ -56,9 +57,10 @@ pub(crate) struct Design {
     pub(crate) widths: Vec<usize>,
     pub(crate) term_names: Vec<String>,
     pub(crate) encoding: Encoding,
+    pub(crate) cancel: Cancel,
 }
 
-impl Dataset<'_> {
+impl<'a> Dataset<'a> {
     /// Reads a [`TableFile`], or a table from any reader.
     ///
     /// A column of text becomes a factor: an indicator for each level but the first in sorted
@@ -66,8 +68,25 @@ impl Dataset<'_> {
     ///
     /// # Errors
     /// If `schema` names a column that is not there, or a cell cannot be read without guessing.
-    pub fn read<'a>(input: impl Into<TableFile<'a>>, schema: &Schema) -> Result<Self, DataError> {
-        Self::new(Table::read(input.into(), &|names| schema.roles(names))?, schema)
+    pub fn read<'f>(input: impl Into<TableFile<'f>>, schema: &Schema) -> Result<Self, DataError> {
+        Self::new(Table::read(input.into(), &|names| schema.roles(names))?, None, schema)
+    }
+
+    /// As [`read`](Self::read), for columns in memory.
+    ///
+    /// # Errors
+    /// As for `read`, and if `cancel` is set.
+    pub fn from_frame(
+        mut frame: Frame<'a>,
+        schema: &Schema,
+        cancel: &Cancel,
+    ) -> Result<Self, DataError> {
+        let mut roles = schema.roles(frame.names())?;
+        if schema.interactions || schema.squares || !frame.is_plain(&roles, cancel)? {
+            return Self::new(frame.into_table(roles, cancel)?, None, schema);
+        }
+        let roles = roles.split_off(frame.matrix.ncols());
+        Self::new(frame.split_off_beside().into_table(roles, cancel)?, Some(frame), schema)
     }
 
     /// What to read from a file of test data, so that it is treated as these data were.
@@ -100,7 +119,8 @@ impl Dataset<'_> {
         }
     }
 
-    fn new(mut table: Table, schema: &Schema) -> Result<Self, DataError> {
+    /// The candidates are those of `table`, unless there is a frame of `plain` ones.
+    fn new(mut table: Table, plain: Option<Frame<'a>>, schema: &Schema) -> Result<Self, DataError> {
         table.keep_usable_rows(schema.weights.as_deref(), schema.drop_missing)?;
         let (_, y) = table.take(&schema.response).expect("the response is never set aside");
         let weights = schema.weights.as_ref().and_then(|name| table.take(name)).map(|(_, w)| w);
@@ -110,14 +130,23 @@ impl Dataset<'_> {
                 codes.iter().map(|&fold| fold as usize).collect()
             },
         );
-        let Table { header, variables, mut store, rows, mut notes, .. } = table;
-        let mut design = Design { rows, ..Design::default() };
-        design.plan(variables, &mut store, schema.intercept, &mut notes)?;
-        design.fill(store, added_columns(&design.widths, schema))?;
-        let excluded = design.add_products(schema, &mut notes)?;
+        let Table { header, variables, mut store, rows, mut notes, cancel } = table;
+        let mut design = Design { rows, cancel, ..Design::default() };
+        let (x, excluded) = if let Some(Frame { names, matrix, .. }) = plain {
+            for name in names {
+                design.add_input(Input { name, levels: Vec::new() }, &[None]);
+            }
+            (matrix, Vec::new())
+        } else {
+            design.plan(variables, &mut store, schema.intercept, &mut notes)?;
+            design.fill(store, added_columns(&design.widths, schema))?;
+            let excluded = design.add_products(schema, &mut notes)?;
+            let entries = std::mem::take(&mut design.entries);
+            (Matrix::new(rows, design.encoding.columns.len(), entries), excluded)
+        };
         let forced = forced_terms(&design.term_names, &header, &excluded, schema)?;
         let terms = design.terms();
-        let Design { entries, term_names, encoding, .. } = design;
+        let Design { term_names, encoding, .. } = design;
         let column_names: Vec<String> = encoding.column_names().map(str::to_owned).collect();
         for names in [&term_names, &column_names] {
             let mut seen = HashSet::new();
@@ -125,7 +154,7 @@ impl Dataset<'_> {
                 return Err(DataError::DuplicateName(name.clone()));
             }
         }
-        let (x, schema) = (Matrix::new(rows, column_names.len(), entries), schema.clone());
+        let schema = schema.clone();
         Ok(Self {
             x,
             y,
@@ -157,6 +186,7 @@ impl Design {
     ) -> Result<(), DataError> {
         let mut inputs = Vec::with_capacity(variables.len());
         for variable in variables {
+            proceed(&self.cancel)?;
             let levels = sort_levels(&mut store[variable.slot], &variable.levels);
             let (name, count) = (variable.name, levels.len());
             if count > MOST_LEVELS {
@@ -171,20 +201,27 @@ impl Design {
                     .map(Some)
                     .collect(),
             };
-            self.encoding.columns.extend(indicators.iter().map(|&level| Recipe {
-                name: match level {
-                    Some(level) if indicators.len() > 1 => format!("{name}={}", levels[level]),
-                    _ => name.clone(),
-                },
-                parts: vec![Part { input: inputs.len(), level }],
-            }));
-            self.widths.push(indicators.len());
-            self.term_names.push(name.clone());
-            self.encoding.inputs.push(Input { name, levels });
+            self.add_input(Input { name, levels }, &indicators);
             inputs.push(variable.slot);
         }
         store.keep(inputs, self.rows);
         Ok(())
+    }
+
+    /// Adds a term with a column for each of `indicators`: a level, or `None` for the numbers.
+    fn add_input(&mut self, input: Input, indicators: &[Option<usize>]) {
+        let Input { name, levels } = &input;
+        let place = self.encoding.inputs.len();
+        self.encoding.columns.extend(indicators.iter().map(|&level| Recipe {
+            name: match level {
+                Some(level) if indicators.len() > 1 => format!("{name}={}", levels[level]),
+                _ => name.clone(),
+            },
+            parts: vec![Part { input: place, level }],
+        }));
+        self.widths.push(indicators.len());
+        self.term_names.push(name.clone());
+        self.encoding.inputs.push(input);
     }
 
     /// Expands the factors in place, from the last, so that the numbers are never held twice.
@@ -200,8 +237,12 @@ impl Design {
         self.entries = inputs.into_cells();
         (self.entries.try_reserve_exact(rows.saturating_mul(added)))
             .map_err(|_| DataError::TooLarge(rows, columns))?;
-        self.entries.resize(rows * self.encoding.columns.len(), 0.0);
+        while self.entries.len() < rows * self.encoding.columns.len() {
+            proceed(&self.cancel)?;
+            self.entries.resize(self.entries.len() + rows, 0.0);
+        }
         for (column, recipe) in self.encoding.columns.iter().enumerate().rev() {
+            proceed(&self.cancel)?;
             let part = recipe.parts[0];
             if part.input < column {
                 self.entries.copy_within(part.input * rows..(part.input + 1) * rows, column * rows);

@@ -1,6 +1,11 @@
 //! How the columns of a matrix are made from those of a file.
 
+use std::collections::HashSet;
+use std::iter;
+
 use serde::{Deserialize, Serialize};
+
+use crate::schema::tidy;
 
 /// The recipe for each column of a design matrix, which builds the same columns from new data.
 ///
@@ -54,6 +59,43 @@ impl Encoding {
         self.columns.iter().map(|column| column.name.as_str())
     }
 
+    /// The name of each column of a table that the matrix is made from.
+    pub fn input_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.inputs.iter().map(|input| input.name.as_str())
+    }
+
+    /// The places among `names` of the columns that the matrix is made from.
+    pub fn inputs_among(&self, names: &[impl AsRef<str>]) -> Vec<usize> {
+        let wanted: HashSet<&str> = self.input_names().collect();
+        (0..names.len()).filter(|&place| wanted.contains(&*tidy(names[place].as_ref()))).collect()
+    }
+
+    /// For each of `rows`, `intercept` plus the given columns, each times its coefficient.
+    pub(crate) fn combine<'a, E>(
+        &self,
+        (rows, intercept): (usize, f64),
+        coefficients: impl IntoIterator<Item = (usize, f64)>,
+        input: impl Fn(usize) -> Result<&'a [f64], E>,
+    ) -> Result<Vec<f64>, E> {
+        let (mut sums, mut products) = (vec![intercept; rows], Vec::new());
+        for (column, coefficient) in coefficients {
+            let values = match &self.columns[column].parts[..] {
+                &[Part { input: only, level: None }] => input(only)?,
+                parts => {
+                    products.clear();
+                    products.resize(rows, 1.0);
+                    for part in parts {
+                        let values = input(part.input)?;
+                        iter::zip(&mut products, values).for_each(|(p, &x)| *p *= part.of(x));
+                    }
+                    &products
+                }
+            };
+            iter::zip(&mut sums, values).for_each(|(sum, value)| *sum += coefficient * value);
+        }
+        Ok(sums)
+    }
+
     /// The encoding of the given columns alone, which asks a file for no more than they need.
     ///
     /// # Panics
@@ -77,7 +119,7 @@ impl TryFrom<Unchecked> for Encoding {
     type Error = String;
 
     fn try_from(Unchecked { inputs, columns }: Unchecked) -> Result<Self, String> {
-        let mut names = std::collections::HashSet::new();
+        let mut names = HashSet::new();
         if let Some(input) = inputs.iter().find(|i| i.name.is_empty() || !names.insert(&i.name)) {
             return Err(format!("the input name {:?} is empty or repeated", input.name));
         }

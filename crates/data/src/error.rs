@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use sparsebound_core::Cancel;
+
 const PLAIN_NUMBER: &str =
     "a plain number (no words, symbols or thousands marks) or a missing value (empty, NA or NaN)";
 
@@ -58,7 +60,7 @@ pub enum DataError {
         /// What the decoder found.
         cause: String,
     },
-    /// NumPy arrays that make no table; the reason is given.
+    /// Arrays that make no table; the reason is given.
     #[error("{0}")]
     UnusableArray(String),
     /// A Parquet column of lists, maps or structs.
@@ -216,6 +218,13 @@ pub enum DataError {
     /// The matrix, with these numbers of rows and columns, could not be allocated.
     #[error("a matrix of {0} rows and {1} columns does not fit in memory")]
     TooLarge(usize, usize),
+    /// The work was cancelled.
+    #[error("interrupted while the data were being prepared")]
+    Interrupted,
+}
+
+pub(crate) fn proceed(cancel: &Cancel) -> Result<(), DataError> {
+    if cancel.is_cancelled() { Err(DataError::Interrupted) } else { Ok(()) }
 }
 
 impl From<csv::Error> for DataError {

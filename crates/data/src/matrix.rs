@@ -49,6 +49,10 @@ impl<'a> Matrix<'a> {
         &self.entries
     }
 
+    pub(crate) fn into_entries(self) -> Cow<'a, [f64]> {
+        self.entries
+    }
+
     /// The same numbers as nalgebra sees them.
     pub fn as_view(&self) -> DMatrixView<'_, f64> {
         DMatrixView::from_slice(&self.entries, self.rows, self.columns)

@@ -3,12 +3,17 @@
 use std::collections::HashMap;
 use std::iter;
 
+use sparsebound_core::Cancel;
+
 use crate::cell::number_or_truth;
 use crate::column::Variable;
 use crate::encoding::Input;
+use crate::error::proceed;
+use crate::frame::all_finite;
 use crate::schema::{Role, assign, first_few, tidy, unknown};
+use crate::store::Store;
 use crate::table::Table;
-use crate::{DataError, Encoding, Located, TableFile};
+use crate::{DataError, Encoding, Frame, Located, TableFile};
 
 /// What to read from new data besides the inputs of an [`Encoding`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,9 +38,9 @@ pub struct NewData {
     /// What was skipped or dropped, in sentences.
     pub notes: Vec<String>,
     encoding: Encoding,
-    rows: usize,
-    /// The values of each input, or its first unseen level, which matters only if it is used.
-    inputs: Vec<Result<Vec<f64>, Located>>,
+    store: Store,
+    /// The slot of each input, or its first unseen level, which matters only if it is used.
+    inputs: Vec<Result<usize, Located>>,
 }
 
 impl NewData {
@@ -48,21 +53,40 @@ impl NewData {
         encoding: &Encoding,
         reading: Reading<'_>,
     ) -> Result<Self, DataError> {
-        let mut table = Table::read(input.into(), &|names| roles(names, encoding, reading))?;
+        let table = Table::read(input.into(), &|names| roles(names, encoding, reading))?;
+        Self::new(table, encoding, reading)
+    }
+
+    /// As [`read`](Self::read), for columns in memory.
+    ///
+    /// # Errors
+    /// As for `read`, and if `cancel` is set.
+    pub fn from_frame(
+        frame: Frame,
+        encoding: &Encoding,
+        reading: Reading<'_>,
+        cancel: &Cancel,
+    ) -> Result<Self, DataError> {
+        let roles = roles(frame.names(), encoding, reading)?;
+        Self::new(frame.into_table(roles, cancel)?, encoding, reading)
+    }
+
+    fn new(mut table: Table, encoding: &Encoding, reading: Reading<'_>) -> Result<Self, DataError> {
         let used = table.keep_usable_rows(reading.weights, reading.drop_missing)?;
-        crate::check_matrix(table.rows, table.variables.len())?;
+
         let mut variables: HashMap<String, Variable> =
             table.variables.into_iter().map(|variable| (variable.name.clone(), variable)).collect();
         let inputs = encoding.inputs.iter().map(|input| {
             let variable = variables.remove(&input.name).expect("every input has a role");
-            recode(table.store[variable.slot].to_vec(), variable, input, &used)
+            let slot = variable.slot;
+            recode(&mut table.store[slot], variable, input, &used).map(|()| slot)
         });
         let inputs = inputs.collect();
         let take =
             |name: Option<&str>| Some(table.store[variables.get(&tidy(name?))?.slot].to_vec());
         let (y, weights) = (take(reading.response), take(reading.weights));
-        let (encoding, rows, notes) = (encoding.clone(), table.rows, table.notes);
-        Ok(Self { used, y, weights, notes, encoding, rows, inputs })
+        let (encoding, store, notes) = (encoding.clone(), table.store, table.notes);
+        Ok(Self { used, y, weights, notes, encoding, store, inputs })
     }
 
     /// The encoding that the data were read for.
@@ -82,19 +106,42 @@ impl NewData {
         intercept: f64,
         coefficients: impl IntoIterator<Item = (usize, f64)>,
     ) -> Result<Vec<f64>, DataError> {
-        let (mut sums, mut products) = (vec![intercept; self.rows], vec![0.0; self.rows]);
-        for (column, coefficient) in coefficients {
-            products.fill(1.0);
-            for part in &self.encoding.columns[column].parts {
-                let values = self.inputs[part.input].as_ref().map_err(|cell| {
-                    let known = first_few(&self.encoding.inputs[part.input].levels);
-                    DataError::UnseenLevel(cell.clone(), known)
-                })?;
-                iter::zip(&mut products, values).for_each(|(p, &value)| *p *= part.of(value));
+        let input = |input: usize| match &self.inputs[input] {
+            Ok(slot) => Ok(&self.store[*slot]),
+            Err(cell) => {
+                let known = first_few(&self.encoding.inputs[input].levels);
+                Err(DataError::UnseenLevel(cell.clone(), known))
             }
-            iter::zip(&mut sums, &products).for_each(|(sum, p)| *sum += coefficient * p);
+        };
+        self.encoding.combine((self.store.height(), intercept), coefficients, input)
+    }
+}
+
+impl Frame<'_> {
+    /// As [`NewData::combine`], reading the columns where they are. `None` unless every input of
+    /// `encoding` is a column of numbers and every result is finite: [`NewData`] deals with the rest.
+    ///
+    /// # Panics
+    /// If the encoding has no such column.
+    pub fn combine(
+        &self,
+        encoding: &Encoding,
+        intercept: f64,
+        coefficients: impl IntoIterator<Item = (usize, f64)>,
+        cancel: &Cancel,
+    ) -> Option<Vec<f64>> {
+        let mut places = HashMap::new();
+        for (place, name) in self.names.iter().enumerate() {
+            places.entry(name).and_modify(|repeated| *repeated = None).or_insert(Some(place));
         }
-        Ok(sums)
+        let numbers = |input: &Input| {
+            self.numbers((*places.get(&input.name)?)?).filter(|_| input.levels.is_empty())
+        };
+        let inputs: Vec<&[f64]> = encoding.inputs.iter().map(numbers).collect::<Option<_>>()?;
+        let input = |input: usize| proceed(cancel).map(|()| inputs[input]);
+        let sums = encoding.combine((self.matrix.nrows(), intercept), coefficients, input).ok();
+        // A value that is missing or infinite leaves its row so, whatever its coefficient.
+        sums.filter(|sums| all_finite(sums))
     }
 }
 
@@ -116,16 +163,16 @@ fn roles(
     assign(names, |_, name| wanted.get(name).copied().unwrap_or(Role::Excluded))
 }
 
-/// The variable's values, with a factor's levels numbered as in `input`.
+/// Numbers a factor's levels as `input` does.
 fn recode(
-    mut values: Vec<f64>,
+    values: &mut [f64],
     variable: Variable,
     input: &Input,
     used: &[bool],
-) -> Result<Vec<f64>, Located> {
+) -> Result<(), Located> {
     let Variable { name, levels, .. } = variable;
     if input.levels.is_empty() {
-        return Ok(values);
+        return Ok(());
     }
     let by_text: HashMap<&String, usize> = iter::zip(&input.levels, 0..).collect();
     // Another program may have saved the level 1 as 1.0, or True as TRUE or 1.
@@ -138,9 +185,9 @@ fn recode(
         |text: &String| by_text.get(text).copied().or_else(|| *by_value.get(&value(text)?)?);
     let places: Vec<Option<usize>> = levels.iter().map(|level| place(&level.text)).collect();
     let rows = iter::zip(1.., used).filter(|&(_, &used)| used);
-    for (code, (row, _)) in iter::zip(&mut values, rows) {
+    for (code, (row, _)) in iter::zip(values, rows) {
         let level = *code as usize;
         *code = places[level].ok_or_else(|| Located::new(&name, row, &levels[level].text))? as f64;
     }
-    Ok(values)
+    Ok(())
 }

@@ -5,6 +5,7 @@ use std::iter;
 
 use crate::dataset::Design;
 use crate::encoding::Recipe;
+use crate::error::proceed;
 use crate::schema::tidy;
 use crate::{DataError, Schema, Terms};
 
@@ -86,6 +87,7 @@ impl Design {
     ) -> Result<(), DataError> {
         let before = self.encoding.columns.len();
         for (i, j) in mains.columns(a).flat_map(|i| mains.columns(b).map(move |j| (i, j))) {
+            proceed(&self.cancel)?;
             let pairs = || iter::zip(self.column(i), self.column(j));
             // Two levels may never occur together.
             if pairs().all(|(&u, &v)| u == 0.0 || v == 0.0) {

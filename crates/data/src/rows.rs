@@ -3,6 +3,7 @@
 use std::iter;
 
 use crate::column::Variable;
+use crate::error::proceed;
 use crate::schema::tidy;
 use crate::table::Table;
 use crate::{DataError, Located};
@@ -35,6 +36,7 @@ impl Table {
         let weighted = count(&keep);
         let mut first_missing: Option<(usize, &String)> = None;
         for Variable { name, slot, .. } in &self.variables {
+            proceed(&self.cancel)?;
             let values = &self.store[*slot];
             for (row, _) in values.iter().enumerate().filter(|(_, value)| value.is_nan()) {
                 if std::mem::take(&mut keep[row]) && first_missing.is_none_or(|(r, _)| row < r) {
@@ -66,7 +68,7 @@ impl Table {
         }
         self.rows = weighted - incomplete;
         if self.rows < rows {
-            self.store.keep_rows(&keep, self.rows);
+            self.store.keep_rows(&keep, self.rows, &self.cancel)?;
         }
         Ok(keep)
     }

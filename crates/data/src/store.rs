@@ -5,9 +5,13 @@
 
 use std::ops::{Index, IndexMut};
 
+use sparsebound_core::Cancel;
+
 use crate::DataError;
+use crate::error::proceed;
 
 /// Columns of one height, end to end. Indexing gives the column in a slot.
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Store {
     cells: Vec<f64>,
     height: usize,
@@ -17,6 +21,11 @@ pub(crate) struct Store {
 impl Store {
     pub(crate) fn new(width: usize) -> Self {
         Self { cells: Vec::new(), height: 0, width }
+    }
+
+    /// Takes columns of a `height` that is not zero.
+    pub(crate) fn from_cells(cells: Vec<f64>, height: usize) -> Self {
+        Self { width: cells.len() / height, cells, height }
     }
 
     pub(crate) fn height(&self) -> usize {
@@ -66,10 +75,23 @@ impl Store {
     }
 
     /// Keeps the rows for which `keep` is true, of which there are `height`.
-    pub(crate) fn keep_rows(&mut self, keep: &[bool], height: usize) {
-        let mut kept = keep.iter().cycle();
-        self.cells.retain(|_| kept.next() == Some(&true));
+    pub(crate) fn keep_rows(
+        &mut self,
+        keep: &[bool],
+        height: usize,
+        cancel: &Cancel,
+    ) -> Result<(), DataError> {
+        let mut to = 0;
+        for slot in 0..self.width {
+            proceed(cancel)?;
+            for (from, &kept) in (slot * self.height..).zip(keep) {
+                self.cells[to] = self.cells[from];
+                to += usize::from(kept);
+            }
+        }
+        self.cells.truncate(to);
         self.height = height;
+        Ok(())
     }
 
     pub(crate) fn into_cells(self) -> Vec<f64> {

@@ -1,5 +1,7 @@
 //! A file's variables.
 
+use sparsebound_core::Cancel;
+
 use crate::column::{Variable, Verdict};
 use crate::grid::{Grid, Roles};
 use crate::store::Store;
@@ -13,13 +15,22 @@ pub(crate) struct Table {
     pub(crate) store: Store,
     pub(crate) rows: usize,
     pub(crate) notes: Vec<String>,
+    pub(crate) cancel: Cancel,
 }
 
 impl Table {
     /// Reads every row of `file`, complete or not.
     pub(crate) fn read(file: TableFile, roles: Roles) -> Result<Self, DataError> {
-        let Grid { header, columns, store, rows, title_lines, mut notes, .. } =
-            formats::read(file, roles)?;
+        let table = Self::judge(formats::read(file, roles)?, Cancel::new())?;
+        if table.ends_with_totals() {
+            return Err(DataError::TotalsRow(table.rows));
+        }
+        Ok(table)
+    }
+
+    /// Decides what kind of variable each column is.
+    pub(crate) fn judge(grid: Grid, cancel: Cancel) -> Result<Self, DataError> {
+        let Grid { header, columns, store, rows, title_lines, mut notes, .. } = grid;
         if title_lines > 0 {
             let lines = if title_lines == 1 { "line" } else { "lines" };
             notes.insert(0, format!("Skipped {title_lines} {lines} above the header."));
@@ -32,11 +43,7 @@ impl Table {
                 Verdict::Ignored => {}
             }
         }
-        let table = Self { header, variables, store, rows, notes };
-        if table.ends_with_totals() {
-            return Err(DataError::TotalsRow(rows));
-        }
-        Ok(table)
+        Ok(Self { header, variables, store, rows, notes, cancel })
     }
 
     /// Whether every number in the last row is the sum of its column, as in a spreadsheet's footer.

@@ -19,7 +19,7 @@ use std::iter;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use sparsebound_data::{DataError, Encoding, NewData, Reading, TableFile};
+use sparsebound_data::{Cancel, DataError, Encoding, Frame, NewData, Reading, TableFile};
 use sparsebound_report::{Cell, CsvWriter, Table};
 
 use crate::stored::StagedFile;
@@ -78,6 +78,21 @@ impl Model {
         encoding: Encoding,
     ) -> Self {
         Self { format: FORMAT, response, origin, intercept, coefficients, encoding }
+    }
+
+    /// The prediction where every column is zero.
+    pub fn intercept(&self) -> f64 {
+        self.intercept
+    }
+
+    /// The name and the coefficient of each column.
+    pub fn coefficients(&self) -> impl ExactSizeIterator<Item = (&str, f64)> {
+        iter::zip(self.encoding.column_names(), self.coefficients.iter().copied())
+    }
+
+    /// How the columns are made from those of a table.
+    pub fn encoding(&self) -> &Encoding {
+        &self.encoding
     }
 
     /// Reads a model from its JSON.
@@ -161,6 +176,25 @@ impl Model {
         drop_missing: bool,
     ) -> Result<Predictions, PredictError> {
         self.apply(&self.read_data(input, drop_missing)?)
+    }
+
+    /// As [`predict`](Self::predict), for columns in memory. A row with no prediction gets NaN.
+    ///
+    /// # Errors
+    /// As for `predict`, and if `cancel` is set.
+    pub fn predict_frame(
+        &self,
+        frame: Frame,
+        drop_missing: bool,
+        cancel: &Cancel,
+    ) -> Result<Vec<f64>, PredictError> {
+        let coefficients = self.coefficients.iter().copied().enumerate();
+        if let Some(values) = frame.combine(&self.encoding, self.intercept, coefficients, cancel) {
+            return Ok(values);
+        }
+        let reading = Reading { drop_missing, ..Reading::default() };
+        let result = self.apply(&NewData::from_frame(frame, &self.encoding, reading, cancel)?)?;
+        Ok(result.predictions.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect())
     }
 }
 
