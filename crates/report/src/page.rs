@@ -55,6 +55,11 @@ impl Page {
         self.element("figure", &plot.to_svg())
     }
 
+    /// The parts alone, without the style, to go inside another page.
+    pub fn body(&self) -> &str {
+        &self.body
+    }
+
     /// The whole file.
     pub fn to_html(&self) -> String {
         let Self { title, body } = self;

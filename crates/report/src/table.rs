@@ -50,7 +50,7 @@ impl Table {
     }
 
     /// The table as an HTML element, with numeric columns in the class `number`.
-    pub(crate) fn to_html(&self) -> String {
+    pub fn to_html(&self) -> String {
         let classes: Vec<&str> = (0..self.header.len())
             .map(|column| if self.is_numeric(column) { r#" class="number""# } else { "" })
             .collect();

@@ -40,6 +40,11 @@ impl Inputs {
         }
     }
 
+    /// Sets the list `norms`.
+    pub fn set_norms(&mut self, norms: Vec<f64>) -> &mut Self {
+        self.store("norms", Entry::List(norms)).expect("it is one of the names")
+    }
+
     /// Sets an input from its text. A count may be written `1e9`, and a list is joined by `|`.
     ///
     /// # Errors
