@@ -4,13 +4,13 @@
 //! |---|---|---|
 //! | [`means`] | `y = β + σZ` | Thresholds, top-`s`, the papers' rules, Benjamini-Hochberg, SLOPE |
 //! | [`subset`] | `y = Xβ + σZ` | The best subset of each size or under a criterion, with a proof |
-//! | [`penalised`] | `y = Xβ + σZ` | The Lasso, with a duality gap |
+//! | [`penalised`] | `y = Xβ + σZ` | Paths of the Lasso, SLOPE, MCP, SCAD and forward selection |
 //!
 //! When `X` is the identity the two models are one, so the three can be compared:
 //! ```
 //! use nalgebra::DMatrix;
 //! use sparsebound_estimators::means::{NoiseLevel, PenaltyWeight, Rule};
-//! use sparsebound_estimators::penalised::Lasso;
+//! use sparsebound_estimators::penalised::{Data, Grid, Method, Penalty};
 //! use sparsebound_estimators::subset::{Criterion, Intercept, Limits, Problem, Status, Terms};
 //!
 //! let y = [0.3, -5.0, 0.9, -0.2, 4.0, 0.1, -0.7, 0.4];
@@ -28,8 +28,12 @@
 //! assert_eq!((best.status, &best.model.terms), (Status::Optimal, &estimate.support));
 //!
 //! // The Lasso makes the same picks, and shrinks them.
-//! let fit = Lasso::new(2.0)?.fit(x.as_view(), &y)?;
-//! assert_eq!(fit.coefficients, [0.0, -3.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0]);
+//! let terms = Terms::single_columns(8);
+//! let data = Data { intercept: Intercept::Absent, ..Data::new(x.as_view(), &y, &terms) };
+//! let (grid, standardise) = (Grid::Given(vec![2.0 / 8.0]), false);
+//! let path = Method { grid, standardise, ..Method::new(Penalty::LASSO) }.path(&data, &|_| true)?;
+//! assert_eq!(path.points[0].terms, estimate.support);
+//! assert!((path.points[0].coefficients[0].1 + 3.0).abs() < 1e-12);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -25,6 +25,7 @@ mod error;
 mod estimator;
 mod exact;
 mod means;
+mod penalised;
 mod regression;
 mod score;
 mod study;
@@ -36,12 +37,14 @@ pub use error::StudyError;
 pub use estimator::{Estimator, Outcome};
 pub use exact::Exact;
 pub use means::{MeansStudy, Sampling};
+pub use penalised::{Penalised, Tuning};
 pub use regression::RegressionStudy;
 pub use score::{Score, Summary};
 pub use sparsebound_core::{
     Level, LossPower, NoiseLevel, PenaltyWeight, SignalStrength, Sparsity, Threshold,
 };
 pub use sparsebound_estimators::means::{Rule, SlopeWeights};
+pub use sparsebound_estimators::penalised::{Grid, Method, Penalty};
 pub use sparsebound_estimators::subset::Criterion;
 pub use sparsebound_models::{
     Design, MeansModel, MeansSample, Placement, RegressionModel, RegressionSample, Signal, Stream,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use sparsebound_bounds::{Quantity, regime};
-use sparsebound_estimators::penalised::Lasso;
+use sparsebound_estimators::penalised::Method;
 use sparsebound_estimators::subset::Problem;
 use sparsebound_experiments::{Criterion, Rule, checks};
 use sparsebound_models::TailSample;
@@ -40,7 +40,7 @@ fn the_page_lists_the_checks_with_their_kinds() {
 #[test]
 fn the_functions_on_the_page_exist() {
     let outside_the_catalogue = names!(
-        functions: regime, Lasso::fit, Problem::best_by;
+        functions: regime, Method::path, Problem::best_by;
         others: TailSample, Criterion::Minimax, Rule::Adaptive, Rule::BenjaminiHochberg,
         Rule::Consistent, Rule::Hard, Rule::Minimax, Rule::Scaled, Rule::Slope, Rule::Soft, Rule::Top
     );

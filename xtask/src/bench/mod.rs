@@ -2,6 +2,7 @@
 
 mod instance;
 mod peer;
+mod penalised;
 mod task;
 
 use std::io::Write;

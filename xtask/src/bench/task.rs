@@ -1,10 +1,12 @@
 //! The problems that the peers solve.
 
+use sparsebound_estimators::penalised::Penalty;
 use sparsebound_estimators::subset::{
     Criterion, Limits, NoiseLevel, Problem, Query, RegressionError, Setup, Status,
 };
 
 use super::instance::Instance;
+use super::penalised;
 
 /// The peers' `RSS/2 + 0.01 k + 0.04 ‖β‖²`, for a response of length 1, is half of ours with these.
 const RIDGE: f64 = 0.08;
@@ -12,7 +14,7 @@ const CHARGE: f64 = 0.02;
 const RIDGE_GAP: f64 = 1e-4;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub(super) enum Task {
     /// The best model under BIC.
     Bic,
@@ -26,6 +28,12 @@ pub(super) enum Task {
     L0l2,
     /// The best of one size under a ridge.
     Kridge,
+    /// The Lasso at 100 values of alpha, down to 1% of the largest.
+    LassoPath,
+    /// The same for MCP.
+    McpPath,
+    /// One fit of SLOPE.
+    Slope,
 }
 
 pub(super) struct Answer {
@@ -47,6 +55,21 @@ impl Task {
         max_size: Option<usize>,
         limits: Limits,
     ) -> Result<Answer, RegressionError> {
+        let method = match self {
+            Self::LassoPath => penalised::path(Penalty::LASSO),
+            Self::McpPath => penalised::path(Penalty::Mcp { concavity: Penalty::MCP_CONCAVITY }),
+            Self::Slope => penalised::slope(instance)?,
+            _ => return self.search(instance, max_size, limits),
+        };
+        penalised::solve(&method, instance, &limits)
+    }
+
+    fn search(
+        self,
+        instance: &Instance,
+        max_size: Option<usize>,
+        limits: Limits,
+    ) -> Result<Answer, RegressionError> {
         let (ridge, gap) =
             if matches!(self, Self::L0l2 | Self::Kridge) { (RIDGE, RIDGE_GAP) } else { (0.0, 0.0) };
         let (setup, limits) = (Setup { ridge, ..Setup::default() }, Limits { gap, ..limits });
@@ -61,11 +84,12 @@ impl Task {
                 most(usize::MAX),
             ),
             Self::Path => Query::best_of_each_size(1..=most(20)),
-            Self::All => Query::best_of_each_size(1..=most(usize::MAX)),
+
             Self::L0l2 => {
                 Query::best_by(Criterion::L0 { per_term: CHARGE * total }, most(usize::MAX))
             }
             Self::Kridge => Query::best_of_each_size(most(10)..=most(10)),
+            _ => Query::best_of_each_size(1..=most(usize::MAX)),
         };
         let outcome = problem.search(&query, &limits)?;
         let rss: Vec<_> =
@@ -75,7 +99,7 @@ impl Task {
             Self::Bic => Some((n * (last / n).ln() + size as f64 * n.ln(), 1e-7 * n)),
             Self::L0l2 => Some(((last / total + CHARGE * size as f64) / 2.0, RIDGE_GAP)),
             Self::Kridge => Some((last / total / 2.0, RIDGE_GAP)),
-            Self::Minimax | Self::Path | Self::All => None,
+            _ => None,
         };
         let mut statuses = outcome.solutions.iter().map(|solution| solution.status);
         let status = statuses.find(|&status| status != Status::Optimal).unwrap_or(Status::Optimal);

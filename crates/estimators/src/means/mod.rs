@@ -25,6 +25,8 @@ mod weights;
 pub use prepared::PreparedRule;
 pub use rule::{Rule, RuleError, SlopeWeights};
 pub use screen::Estimate;
+pub(crate) use shrinkage::{mcp_concavity, scad_concavity};
 pub use sparsebound_core::{
     Level, LossPower, NoiseLevel, PenaltyWeight, SignalStrength, Threshold,
 };
+pub(crate) use weights::{bh_weights, sorted_prox};

@@ -12,17 +12,11 @@ pub(super) enum Shrinkage {
 
 impl Shrinkage {
     pub(super) fn scad(concavity: f64) -> Result<Self, InvalidParameter> {
-        let (name, requirement) = ("the concavity of SCAD", "finite and above 2");
-        (concavity.is_finite() && concavity > 2.0)
-            .then_some(Self::Scad(concavity))
-            .ok_or(InvalidParameter { name, requirement, value: concavity })
+        scad_concavity(concavity).map(Self::Scad)
     }
 
     pub(super) fn mcp(concavity: f64) -> Result<Self, InvalidParameter> {
-        let (name, requirement) = ("the concavity of MCP", "finite and above 1");
-        (concavity.is_finite() && concavity > 1.0)
-            .then_some(Self::Mcp(concavity))
-            .ok_or(InvalidParameter { name, requirement, value: concavity })
+        mcp_concavity(concavity).map(Self::Mcp)
     }
 
     /// The fitted magnitude, for `magnitude > threshold`.
@@ -35,4 +29,22 @@ impl Shrinkage {
             Self::Mcp(c) => (excess + excess / (c - 1.0)).min(magnitude),
         }
     }
+}
+
+pub(crate) fn scad_concavity(value: f64) -> Result<f64, InvalidParameter> {
+    let (name, requirement) = ("the concavity of SCAD", "finite and above 2");
+    (value.is_finite() && value > 2.0).then_some(value).ok_or(InvalidParameter {
+        name,
+        requirement,
+        value,
+    })
+}
+
+pub(crate) fn mcp_concavity(value: f64) -> Result<f64, InvalidParameter> {
+    let (name, requirement) = ("the concavity of MCP", "finite and above 1");
+    (value.is_finite() && value > 1.0).then_some(value).ok_or(InvalidParameter {
+        name,
+        requirement,
+        value,
+    })
 }

@@ -73,18 +73,29 @@ impl Weights {
     pub(super) fn fit_slope(&self, sorted: &[f64], fitted: &mut Vec<f64>) {
         // Terms past the last crossing are negative, and are never pooled with a positive block.
         let reach = self.last_crossing(sorted);
-        let mut blocks: Vec<(f64, usize)> = Vec::with_capacity(reach);
-        for (rank, magnitude) in (1..).zip(&sorted[..reach]) {
-            let (mut mean, mut count) = (magnitude - self.at(rank), 1);
-            while let Some((earlier, more)) = blocks.pop_if(|block| block.0 < mean) {
-                let total = (count + more) as f64;
-                mean = mean * (count as f64 / total) + earlier * (more as f64 / total);
-                count += more;
-            }
-            blocks.push((mean, count));
+        sorted_prox(&sorted[..reach], |rank| self.at(rank as u64 + 1), fitted);
+    }
+}
+
+/// `Q⁻¹(level i / 2p)` for `i` from 1 to `p`.
+pub(crate) fn bh_weights(level: Level, p: usize) -> Vec<f64> {
+    let weights = Weights::Quantiles { p: p as u64, noise: NoiseLevel::UNIT, level };
+    (1..=p as u64).map(|rank| weights.at(rank)).collect()
+}
+
+/// Appends SLOPE's fit to falling magnitudes, as far as it is positive. Ranks count from 0.
+pub(crate) fn sorted_prox(sorted: &[f64], weight: impl Fn(usize) -> f64, fitted: &mut Vec<f64>) {
+    let mut blocks: Vec<(f64, usize)> = Vec::with_capacity(sorted.len());
+    for (rank, magnitude) in sorted.iter().enumerate() {
+        let (mut mean, mut count) = (magnitude - weight(rank), 1);
+        while let Some((earlier, more)) = blocks.pop_if(|block| block.0 < mean) {
+            let total = (count + more) as f64;
+            mean = mean * (count as f64 / total) + earlier * (more as f64 / total);
+            count += more;
         }
-        for (mean, count) in blocks.into_iter().take_while(|block| block.0 > 0.0) {
-            fitted.extend(std::iter::repeat_n(mean, count));
-        }
+        blocks.push((mean, count));
+    }
+    for (mean, count) in blocks.into_iter().take_while(|block| block.0 > 0.0) {
+        fitted.extend(std::iter::repeat_n(mean, count));
     }
 }

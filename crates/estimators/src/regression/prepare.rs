@@ -43,8 +43,12 @@ pub struct Data<'a, 'b> {
 /// for every column, and last for the response.
 pub(crate) struct Prepared<'a> {
     pub(crate) source: Source<'a>,
-    /// The rows of positive weight, less the intercept.
+    /// The rows of positive weight.
+    pub(crate) rows: usize,
+    /// The same, less the intercept.
     pub(crate) dimension: usize,
+    /// The square root of the sum of the weights.
+    pub(crate) root_weight: f64,
     /// The means that were taken off.
     pub(crate) centres: Vec<f64>,
     /// The lengths after that.
@@ -106,8 +110,8 @@ impl<'a, 'b> Data<'a, 'b> {
         } else {
             Source::in_place(sample, x, y, centrings)
         };
-        let dimension = rows - intercept_columns;
-        Ok(Prepared { source, dimension, centres, lengths, noise })
+        let (dimension, root_weight) = (rows - intercept_columns, total_weight.sqrt() * unit);
+        Ok(Prepared { source, rows, dimension, root_weight, centres, lengths, noise })
     }
 
     fn check_shape(&self, rows: usize, intercept_columns: usize) -> Result<(), RegressionError> {
@@ -120,7 +124,7 @@ impl<'a, 'b> Data<'a, 'b> {
                 matrix: columns,
                 terms: self.terms.column_count(),
             })
-        } else if rows <= intercept_columns {
+        } else if rows == 0 {
             Err(RegressionError::TooFewRows { rows, needed: intercept_columns + 1 })
         } else if let Some(&term) = self.unpenalised.iter().find(|&&term| term >= count) {
             Err(RegressionError::UnknownTerm { term, count })
@@ -137,7 +141,9 @@ impl Prepared<'_> {
     }
 
     pub(crate) fn check_response(&self) -> Result<(), RegressionError> {
-        if self.noise[self.response()] >= 1.0 {
+        if self.dimension == 0 {
+            return Err(RegressionError::TooFewRows { rows: self.rows, needed: self.rows + 1 });
+        } else if self.noise[self.response()] >= 1.0 {
             return Err(RegressionError::ConstantResponse);
         }
         check_response_length(self.lengths[self.response()])

@@ -174,3 +174,44 @@ pub(crate) fn add_scaled<S: Simd>(simd: S, target: &mut [Lanes], scale: f64, sou
         *target = scale.mul_add(simd.load(source), simd.load(target)).lanes;
     }
 }
+
+/// `target −= scale · source`, for callers with no `simd` token.
+#[pulp::with_simd(subtract_scaled = pulp::Arch::new())]
+#[inline(always)]
+pub(crate) fn subtract_scaled_with<S: Simd>(
+    simd: S,
+    target: &mut [Lanes],
+    scale: f64,
+    source: &[Lanes],
+) {
+    add_scaled(simd, target, -scale, source);
+}
+
+/// `target −= Σ scaleᵢ · sourceᵢ`. No source whose scale is zero is read.
+#[pulp::with_simd(subtract_combination = pulp::Arch::new())]
+#[inline(always)]
+pub(crate) fn subtract_combination_with<S: Simd>(
+    simd: S,
+    target: &mut [Lanes],
+    scales: &[f64],
+    sources: &[Vec<Lanes>],
+) {
+    // Four at a time, to store the target less often.
+    let (mut group, mut count) = ([(0.0, &[][..]); 4], 0);
+    for (&scale, source) in scales.iter().zip(sources).filter(|(scale, _)| **scale != 0.0) {
+        group[count] = (-scale, &source[..target.len()]);
+        count = (count + 1) % group.len();
+        if count == 0 {
+            for (row, lanes) in target.iter_mut().enumerate() {
+                let mut sum = simd.load(lanes);
+                for (scale, source) in group {
+                    sum = simd.splat(scale).mul_add(simd.load(&source[row]), sum);
+                }
+                *lanes = sum.lanes;
+            }
+        }
+    }
+    for &(scale, source) in &group[..count] {
+        add_scaled(simd, target, scale, source);
+    }
+}

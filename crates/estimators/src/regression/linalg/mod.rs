@@ -11,7 +11,8 @@ mod triangle;
 
 pub(crate) use compress::compress;
 pub(crate) use lanes::{
-    LANES, Lanes, Vectors, add_scaled, dot, dots, flat, flat_mut, product, zeros,
+    LANES, Lanes, Vectors, add_scaled, dot, dots, flat, flat_mut, product, subtract_combination,
+    subtract_scaled, zeros,
 };
 pub(crate) use panel::Panel;
 pub(crate) use symmetric::{Symmetric, move_last};

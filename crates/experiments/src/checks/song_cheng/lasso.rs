@@ -1,11 +1,12 @@
 //! Theorem B.1, on the Lasso.
 
 use sparsebound_bounds::fwer;
-use sparsebound_estimators::penalised::{Lasso, LassoStatus};
 
 use super::setting::{rarity, root, signals};
 use crate::checks::{Attempt, Check, Kind, Measured, Q2, SIGMA, Trial};
-use crate::{Design, Outcome, RegressionModel, RegressionSample, RegressionStudy, Sparsity};
+use crate::{
+    Design, Grid, Method, Penalised, Penalty, RegressionModel, RegressionStudy, Sparsity, Tuning,
+};
 
 pub(super) const THM_B_1: Check = Check {
     id: "song-cheng-thm-b.1",
@@ -23,15 +24,9 @@ const S: u64 = 3;
 /// The FWER of the Lasso at `lambda` and signals of `4 lambda`, both for columns of unit length.
 fn any_false_pick(trial: &mut Trial, rows: usize, lambda: f64, count: u64) -> Attempt<Measured> {
     let length = (rows as f64).sqrt();
-    let lasso = Lasso::new(lambda * length)?;
-    let estimator = move |sample: &RegressionSample, beta: &mut [f64]| {
-        let fit = match lasso.fit(sample.x.as_view(), &sample.y) {
-            Ok(fit) => fit,
-            Err(error) => return Outcome::Failed(error.to_string()),
-        };
-        beta.copy_from_slice(&fit.coefficients);
-        if fit.status == LassoStatus::Converged { Outcome::Solved } else { Outcome::Unproved }
-    };
+    let (grid, standardise) = (Grid::Given(vec![lambda / length]), false);
+    let method = Method { grid, standardise, ..Method::new(Penalty::LASSO) };
+    let estimator = Penalised { method, tuning: Tuning::Last };
     let signal = signals(P as u64, S, 4.0 * lambda / length)?;
     let model = RegressionModel::new(Design::independent(rows, P)?, signal, SIGMA)?;
     let study = RegressionStudy::new(model, Q2)?.with_estimator(estimator);

@@ -1,0 +1,199 @@
+//! The Lasso, the elastic net, MCP and SCAD.
+//!
+//! A sweep of coordinate descent decides which coefficients are non-zero, and in which zone of the
+//! penalty. On that pattern the objective is a quadratic, which the active-set method minimises.
+
+use super::active::{ActiveSet, Variable};
+use super::factor::Factor;
+use super::screen::Screen;
+use super::shape::Shape;
+use super::working::Working;
+use super::{Certificate, Progress, Solver, duality_gap, share};
+use crate::penalised::design::Design;
+use crate::penalised::method::{Penalty, Watch};
+use crate::regression::RegressionError;
+use crate::regression::linalg::flat;
+
+/// Ridge regression keeps everything at any `λ`, so its path starts where this L1 ratio's would.
+const LEAST_L1_RATIO: f64 = 1e-3;
+
+pub(super) struct Separable<'a> {
+    penalty: &'a Penalty,
+    units: (f64, f64),
+    factor: Factor,
+    /// The column of each of the factor's rows, and the shift of its diagonal entry.
+    factored: Vec<(usize, f64)>,
+    /// The rounds taken with a factor whose ridge is out of date.
+    stale_rounds: usize,
+}
+
+impl Solver for Separable<'_> {
+    fn ceiling(&self, pulls: Vec<f64>) -> f64 {
+        pulls.into_iter().fold(0.0, f64::max)
+            / self.shape(1.0).first().slope(0.0).max(LEAST_L1_RATIO)
+    }
+
+    fn entrants(&self, lambda: f64, working: &Working, screen: &mut Screen) -> Vec<usize> {
+        let above = screen.above(self.shape(lambda).threshold(), working);
+        above.into_iter().map(|(column, _)| column).collect()
+    }
+
+    fn solve(
+        &mut self,
+        working: &mut Working,
+        lambda: f64,
+        tolerance: f64,
+        watch: Watch,
+    ) -> Result<Certificate, RegressionError> {
+        let shape = self.shape(lambda);
+        let has_gram = working.gram().is_some();
+        let mut progress = Progress::new(if has_gram { 10 } else { 1000 });
+        loop {
+            watch()?;
+            if has_gram && shape.is_convex() {
+                working.sweep(|beta, pull, length| match beta {
+                    0.0 => shape.minimise(beta, pull, length),
+                    _ => beta,
+                });
+            } else {
+                working.sweep(|beta, pull, length| shape.minimise(beta, pull, length));
+            }
+            let variable = |place| variable(&shape, working, place);
+            let mut moved = Vec::new();
+            if let Some(mut set) = self.active_set(working, variable, watch)? {
+                set.descend(watch)?;
+                let ActiveSet { free, held, .. } = set;
+                self.remember(working, &free);
+                moved = [free, held].concat();
+            }
+            working.update(|beta| moved.iter().for_each(|own| beta[own.place] = own.value));
+            let certificate = certify(&shape, working);
+            if progress.is_over(certificate, tolerance) {
+                return Ok(certificate);
+            }
+        }
+    }
+}
+
+impl<'a> Separable<'a> {
+    pub(super) fn new(penalty: &'a Penalty, design: &Design) -> Self {
+        let units = (design.response_unit(), design.column_unit);
+        Self { penalty, units, factor: Factor::default(), factored: Vec::new(), stale_rounds: 0 }
+    }
+
+    fn shape(&self, lambda: f64) -> Shape {
+        Shape::new(self.penalty, lambda, self.units)
+    }
+
+    /// What least squares on the Lasso's columns would add to each working coefficient.
+    pub(super) fn way_to_least_squares(
+        &mut self,
+        working: &Working,
+        watch: Watch,
+    ) -> Result<Vec<f64>, RegressionError> {
+        let mut way = vec![0.0; working.len()];
+        let (low, high) = (f64::NEG_INFINITY, f64::INFINITY);
+        let unbounded = |place| Variable {
+            place,
+            shift: 0.0,
+            value: 0.0,
+            low,
+            high,
+            pull: working.pulls()[place],
+        };
+        if let Some(set) = self.active_set(working, unbounded, watch)? {
+            let (step, free) = (set.newton_step(), set.free);
+            free.iter().zip(flat(&step)).for_each(|(own, step)| way[own.place] = own.value + step);
+            set.held.iter().for_each(|own| way[own.place] = own.value);
+            self.remember(working, &free);
+        }
+        Ok(way)
+    }
+
+    /// The non-zero coefficients as variables, with the factor brought up to date for them.
+    fn active_set<'b>(
+        &'b mut self,
+        working: &'b Working,
+        variable: impl Fn(usize) -> Variable,
+        watch: Watch,
+    ) -> Result<Option<ActiveSet<'b>>, RegressionError> {
+        let Some(gram) = working.gram() else { return Ok(None) };
+        // A factor with a larger ridge still leads downhill. It is kept until the extra rounds
+        // have cost about what a new one would.
+        if self.stale_rounds > self.factored.len() / 64 {
+            self.factor.truncate(0);
+            (self.factored, self.stale_rounds) = (Vec::new(), 0);
+        }
+        let (mut free, mut is_free, mut is_stale) = (Vec::new(), vec![false; working.len()], false);
+        for (index, &(column, shift)) in self.factored.iter().enumerate().rev() {
+            let place = working.place(column).filter(|&place| working.beta()[place] != 0.0);
+            let serves =
+                |own: &Variable| own.shift == shift || (0.0 < own.shift && own.shift < shift);
+            match place.map(&variable).filter(serves) {
+                Some(own) => {
+                    (is_free[own.place], is_stale) = (true, is_stale || own.shift != shift);
+                    free.push(Variable { shift, ..own });
+                }
+                None => self.factor.remove(index),
+            }
+        }
+        free.reverse();
+        self.stale_rounds += usize::from(is_stale);
+        let mut waiting: Vec<_> =
+            working.active().filter(|&place| !is_free[place]).map(variable).collect();
+        // Small coefficients are the likeliest to leave, which costs least at the factor's end.
+        waiting.sort_by(|a, b| b.value.abs().total_cmp(&a.value.abs()));
+        let mut set = ActiveSet { gram, factor: &mut self.factor, free, held: Vec::new() };
+        set.take_in(waiting, watch)?;
+        Ok(Some(set))
+    }
+
+    fn remember(&mut self, working: &Working, free: &[Variable]) {
+        self.factored = free.iter().map(|own| (working.columns[own.place], own.shift)).collect();
+    }
+}
+
+/// A non-zero coefficient, kept to its sign and its zone.
+fn variable(shape: &Shape, working: &Working, place: usize) -> Variable {
+    let value = working.beta()[place];
+    let zone = shape.zone(value.abs());
+    let (low, high) = if value > 0.0 { (zone.start, zone.end) } else { (-zone.end, -zone.start) };
+    let pull = working.pulls()[place] - value.signum() * zone.slope(value.abs());
+    Variable { place, shift: zone.curvature, value, low, high, pull }
+}
+
+fn certify(shape: &Shape, working: &Working) -> Certificate {
+    let (rss, pairs) = (working.rss(), || working.beta().iter().zip(working.pulls()));
+    let (lambda, ridge) = (shape.first().slope(0.0), shape.first().curvature);
+    let penalty: f64 = working.active().map(|place| shape.value(working.beta()[place].abs())).sum();
+    let objective = 0.5 * rss + penalty;
+    if !shape.is_convex() {
+        let slope = |(&beta, &pull): (&f64, &f64)| match beta {
+            0.0 => pull.abs() - lambda,
+            _ => (pull - beta.signum() * shape.zone(beta.abs()).slope(beta.abs())).abs(),
+        };
+        return Certificate {
+            rss,
+            objective,
+            shortfall: pairs().map(slope).fold(0.0, f64::max) / lambda,
+        };
+    }
+    // The ridge as extra rows makes a Lasso. Where it outweighs `λ`, its conjugate does better.
+    let (mut squares, mut sizes, mut paid, mut largest, mut conjugate_gap) =
+        (0.0, 0.0, 0.0, 0.0, 0.0);
+    for (&beta, &pull) in pairs() {
+        let net = pull - ridge * beta;
+        (squares, sizes, paid) = (squares + beta * beta, sizes + beta.abs(), paid + beta * net);
+        largest = net.abs().max(largest);
+        if ridge > 0.0 {
+            let within = pull.max(-lambda).min(lambda);
+            conjugate_gap +=
+                0.5 * (net - within).powi(2) / ridge + (lambda * beta.abs() - beta * within);
+        }
+    }
+    let mut gap = duality_gap(rss + ridge * squares, lambda * sizes, paid, largest / lambda);
+    if ridge > 0.0 {
+        gap = gap.min(conjugate_gap);
+    }
+    Certificate { rss, objective, shortfall: share(gap, objective) }
+}

@@ -1,0 +1,236 @@
+//! The columns that the solvers work on, with their coefficients and pulls.
+
+use pulp::Simd;
+
+use super::gram;
+use crate::penalised::design::Design;
+use crate::penalised::method::Watch;
+use crate::regression::RegressionError;
+use crate::regression::linalg::{
+    LANES, Lanes, add_scaled, dot, flat, flat_mut, product, subtract_combination, zeros,
+};
+
+/// So many columns may always join at once, and so many idle ones stay.
+const SLACK: usize = 64;
+
+pub(super) struct Working<'a> {
+    design: &'a Design<'a>,
+    /// The column at each place.
+    pub(super) columns: Vec<usize>,
+    places: Vec<Option<usize>>,
+    /// Their values. Empty once every candidate is in, with a Gram matrix.
+    values: Vec<Vec<Lanes>>,
+    /// Given up when the fit has far more columns than rows, and the residual is the shorter way.
+    gram: Option<Vec<Vec<Lanes>>>,
+    squared_lengths: Vec<f64>,
+    with_response: Vec<Lanes>,
+    beta: Vec<f64>,
+    pulls: Vec<Lanes>,
+    /// Whether idle columns may be dropped to make room.
+    pub(super) may_shrink: bool,
+}
+
+impl<'a> Working<'a> {
+    pub(super) fn new(design: &'a Design<'a>) -> Self {
+        Self {
+            design,
+            columns: Vec::new(),
+            places: vec![None; design.terms.column_count()],
+            values: Vec::new(),
+            gram: Some(Vec::new()),
+            squared_lengths: Vec::new(),
+            with_response: Vec::new(),
+            beta: Vec::new(),
+            pulls: Vec::new(),
+            may_shrink: true,
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub(super) fn is_complete(&self) -> bool {
+        self.len() == self.design.candidates.len()
+    }
+
+    pub(super) fn place(&self, column: usize) -> Option<usize> {
+        self.places[column]
+    }
+
+    pub(super) fn gram(&self) -> Option<&[Vec<Lanes>]> {
+        self.gram.as_deref()
+    }
+
+    pub(super) fn squared_lengths(&self) -> &[f64] {
+        &self.squared_lengths
+    }
+
+    pub(super) fn beta(&self) -> &[f64] {
+        &self.beta
+    }
+
+    pub(super) fn pulls(&self) -> &[f64] {
+        &flat(&self.pulls)[..self.len()]
+    }
+
+    /// The places of the non-zero coefficients.
+    pub(super) fn active(&self) -> impl Iterator<Item = usize> {
+        (0..self.len()).filter(|&place| self.beta[place] != 0.0)
+    }
+
+    /// Changes the coefficients, and computes the pulls afresh.
+    pub(super) fn update(&mut self, change: impl FnOnce(&mut [f64])) {
+        change(&mut self.beta);
+        self.pulls.clone_from(&self.with_response);
+        if let Some(gram) = &self.gram {
+            subtract_combination(&mut self.pulls, &self.beta, gram);
+        } else {
+            let residual = self.residual();
+            for (pull, values) in flat_mut(&mut self.pulls).iter_mut().zip(&self.values) {
+                *pull = product(values, &residual);
+            }
+        }
+    }
+
+    /// Not for a complete set, which has no values.
+    pub(super) fn residual(&self) -> Vec<Lanes> {
+        let mut residual = self.design.response.clone();
+        subtract_combination(&mut residual, &self.beta, &self.values);
+        residual
+    }
+
+    /// By subtraction, so to about 1e-16 of the total.
+    pub(super) fn rss(&self) -> f64 {
+        let fitted = self.beta.iter().zip(flat(&self.with_response)).zip(self.pulls());
+        let explained: f64 = fitted.map(|((beta, first), now)| beta * (first + now)).sum();
+        (self.design.length_of_response().powi(2) - explained).max(0.0)
+    }
+
+    /// Sets each coefficient in turn to `minimise(coefficient, pull, squared length)`, and says
+    /// whether any moved. Rounding builds up in the pulls until the next [`update`](Self::update).
+    pub(super) fn sweep(&mut self, minimise: impl Fn(f64, f64, f64) -> f64) -> bool {
+        let mut residual = if self.gram.is_some() { Vec::new() } else { self.residual() };
+        sweep(self, &mut residual, &minimise)
+    }
+
+    /// Takes in the first of `entrants`: no more than would double the fit.
+    pub(super) fn admit(
+        &mut self,
+        entrants: &[usize],
+        watch: Watch,
+    ) -> Result<(), RegressionError> {
+        let (design, active) = (self.design, self.active().count());
+        let entrants = &entrants[..entrants.len().min(active.max(SLACK))];
+        if entrants.is_empty() {
+            return Ok(());
+        }
+        if self.may_shrink && self.len() > 2 * (active + SLACK) {
+            self.shrink_to(active + active / 2 + SLACK);
+        }
+        let (first, count) = (self.len(), design.candidates.len());
+        if count <= design.rows() && 4 * (first + entrants.len()) > count {
+            return self.complete(watch);
+        }
+        self.columns.extend(entrants);
+        self.make_room();
+        for (place, &column) in (first..).zip(entrants) {
+            watch()?;
+            let values = design.column(column);
+            flat_mut(&mut self.with_response)[place] = product(&values, &design.response);
+            self.squared_lengths.push(product(&values, &values));
+            self.values.push(values);
+        }
+        self.gram.take_if(|_| active > 2 * design.rows() + 8 * SLACK);
+        if let Some(gram) = &mut self.gram {
+            gram.resize(self.columns.len(), Vec::new());
+            gram.iter_mut().for_each(|row| row.resize(self.with_response.len(), Lanes::default()));
+            gram::add_lower(&mut gram[first..], &self.values, watch)?;
+            gram::mirror(gram, first);
+        }
+        self.update(|_| ());
+        Ok(())
+    }
+
+    /// Takes in every candidate, without a copy of any.
+    pub(super) fn complete(&mut self, watch: Watch) -> Result<(), RegressionError> {
+        let design = self.design;
+        self.values = Vec::new();
+        let mut gram = gram::of_design(design, 0..design.rows(), watch)?;
+        let (count, mut with_response) = (design.candidates.len(), gram.pop().unwrap_or_default());
+        gram::mirror(&mut gram, 0);
+        for row in gram.iter_mut().chain([&mut with_response]) {
+            flat_mut(row)[count..].fill(0.0);
+        }
+        let coefficient =
+            |&column: &usize| self.places[column].map_or(0.0, |place| self.beta[place]);
+        self.beta = design.candidates.iter().map(coefficient).collect();
+        self.columns.clone_from(&design.candidates);
+        self.squared_lengths = gram.iter().enumerate().map(|(i, row)| flat(row)[i]).collect();
+        (self.gram, self.with_response) = (Some(gram), with_response);
+        self.make_room();
+        self.update(|_| ());
+        Ok(())
+    }
+
+    /// Keeps the fit's columns, and the others that pull hardest.
+    fn shrink_to(&mut self, len: usize) {
+        let merit = |&place: &usize| match self.beta[place] {
+            0.0 => self.pulls()[place].abs(),
+            _ => f64::INFINITY,
+        };
+        let mut kept: Vec<usize> = (0..self.len()).collect();
+        kept.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+        kept.drain(len..).for_each(|place| self.places[self.columns[place]] = None);
+        kept.sort_unstable();
+        let gather = |entries: &[Lanes]| {
+            let mut own = zeros(len);
+            flat_mut(&mut own).iter_mut().zip(&kept).for_each(|(own, &i)| *own = flat(entries)[i]);
+            own
+        };
+        if let Some(gram) = &mut self.gram {
+            *gram = kept.iter().map(|&i| gather(&std::mem::take(&mut gram[i]))).collect();
+        }
+        self.with_response = gather(&self.with_response);
+        self.values = kept.iter().map(|&i| std::mem::take(&mut self.values[i])).collect();
+        self.columns = kept.iter().map(|&i| self.columns[i]).collect();
+        self.squared_lengths = kept.iter().map(|&i| self.squared_lengths[i]).collect();
+        self.beta = kept.iter().map(|&i| self.beta[i]).collect();
+    }
+
+    /// Brings the lists into line with `columns`.
+    fn make_room(&mut self) {
+        self.beta.resize(self.len(), 0.0);
+        self.with_response.resize(self.len().div_ceil(LANES), Lanes::default());
+        for (place, &column) in self.columns.iter().enumerate() {
+            self.places[column] = Some(place);
+        }
+    }
+}
+
+#[pulp::with_simd(sweep = pulp::Arch::new())]
+#[inline(always)]
+fn sweep_with<S: Simd, M: Fn(f64, f64, f64) -> f64>(
+    simd: S,
+    this: &mut Working<'_>,
+    residual: &mut [Lanes],
+    minimise: &M,
+) -> bool {
+    let mut moved = false;
+    for (place, beta) in this.beta.iter_mut().enumerate() {
+        let pull = match this.gram {
+            Some(_) => flat(&this.pulls)[place],
+            None => dot(simd, &this.values[place], residual),
+        };
+        let new = minimise(*beta, pull, this.squared_lengths[place]);
+        let fall = std::mem::replace(beta, new) - new;
+        if fall != 0.0 {
+            moved = true;
+            match &this.gram {
+                Some(gram) => add_scaled(simd, &mut this.pulls, fall, &gram[place]),
+                None => add_scaled(simd, residual, fall, &this.values[place]),
+            }
+        }
+    }
+    moved
+}
