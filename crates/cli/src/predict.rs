@@ -6,9 +6,8 @@ use std::time::Instant;
 use anyhow::{Context, ensure};
 use sparsebound::predict::Model;
 
-use crate::input;
+use crate::input::{self, with_remedy_for_new_data};
 use crate::output::{self, Destination};
-use crate::select::with_remedy_for_new_data;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

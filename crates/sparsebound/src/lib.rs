@@ -23,6 +23,7 @@
 pub mod bounds;
 pub mod generate;
 pub mod predict;
+pub mod regression;
 pub mod rules;
 pub mod select;
 pub mod simulate;

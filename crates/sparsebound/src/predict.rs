@@ -19,7 +19,7 @@ use std::iter;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use sparsebound_data::{Cancel, DataError, Encoding, Frame, NewData, Reading, TableFile};
+use sparsebound_data::{Cancel, DataError, Dataset, Encoding, Frame, NewData, Reading, TableFile};
 use sparsebound_report::{Cell, CsvWriter, Table};
 
 use crate::stored::StagedFile;
@@ -71,12 +71,14 @@ pub enum PredictError {
 
 impl Model {
     pub(crate) fn new(
-        response: String,
+        data: &Dataset,
         origin: String,
         intercept: f64,
-        coefficients: Vec<f64>,
-        encoding: Encoding,
+        by_column: &[(usize, f64)],
     ) -> Self {
+        let (columns, coefficients): (Vec<_>, _) = by_column.iter().copied().unzip();
+        let (response, encoding) =
+            (data.schema.response.clone(), data.encoding.restricted_to(columns));
         Self { format: FORMAT, response, origin, intercept, coefficients, encoding }
     }
 

@@ -1,60 +1,13 @@
-//! How far to trust the choice: the whole selection, repeated where the truth is known.
-//!
-//! New responses are drawn from the selected model, on the same design. Resampling the rows would
-//! not do: a repeated row looks like a confirmed one, and far too many terms get selected.
+//! The repeats of an [`Assessment`](super::Assessment).
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::iter;
 
-use rand::RngExt;
-use rand_distr::StandardNormal;
-use serde::Serialize;
 use sparsebound_core::NoiseLevel;
-use sparsebound_data::Dataset;
 use sparsebound_estimators::subset::RegressionError;
-use sparsebound_models::stream;
 
-use super::clock::Clock;
 use super::search::{Found, Run};
 use super::{SelectError, Tally};
-
-/// With too little time for every repeat, each thread still runs this many.
-const FEWEST_ROUNDS: u32 = 10;
-const MOST_STAND_INS: usize = 3;
-
-/// What repeating the selection showed. Neither count of false picks is a bound.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Assessment {
-    /// How many repeats were run, and proved.
-    pub repeats: Tally,
-    /// The noise level of the new responses.
-    pub sigma: f64,
-    /// The share of repeats that gave exactly the selected model.
-    pub same_model: f64,
-    /// The mean number of picks outside the selected model: what this procedure gets wrong on
-    /// data like these.
-    pub false_picks: f64,
-    /// The sum, over the selected terms, of one minus their frequency: how many of them are weak.
-    pub doubtful_picks: f64,
-    /// The selected terms and then every other that was ever chosen, each by falling frequency.
-    pub terms: Vec<TermFrequency>,
-}
-
-/// How often one term was chosen.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct TermFrequency {
-    /// Its name.
-    pub term: String,
-    /// Whether it is in the selected model.
-    pub selected: bool,
-    /// The share of repeats that chose it.
-    pub frequency: f64,
-    /// For a selected term, the others that most often came in when it dropped out.
-    pub stand_ins: Vec<String>,
-}
+use crate::regression::{Clock, repeat_selection};
 
 impl Run<'_> {
     /// The terms that each repeat chose. `order` is the canonical order of the rows.
@@ -77,98 +30,21 @@ impl Run<'_> {
         let rows = Vec::from_iter(0..folds.as_ref().map_or(0, |_| order.len()));
         let means = sample.fitted(truth, &problem.fit(truth)?, &rows);
 
-        let results =
-            clock.repeat(("assessing: repeat", total), FEWEST_ROUNDS, |index, clock| {
-                let mut rng = stream(options.seed, 1 + index as u64);
-                let mut normal = || rng.sample::<f64, _>(StandardNormal);
-                let noisy = |(row, mean)| mean + sigma.get() / sample.weight(row).sqrt() * normal();
-                let redrawn = sample
-                    .with_response(iter::zip(0.., means.iter().copied()).map(noisy).collect());
-                let (sample, problem) = match folds {
-                    Some(_) => (&redrawn, redrawn.problem(clock)),
-                    None => (sample, problem.redrawn(truth, sigma, normal, &clock.for_setup())),
-                };
-                let problem = &match problem {
-                    Err(RegressionError::Stopped(_)) => return Ok(None),
-                    other => other?,
-                };
-                let found =
-                    Run { sample, problem, options, folds: folds.as_ref() }.select(clock)?;
-                let status = found.overall_status();
-                // One that the end of all the time cut short did not have its share.
-                let is_fair = !status.was_stopped() || clock.stop_reason().is_none();
-                Ok(is_fair.then_some((found.selected.model.terms, status)))
-            })?;
-        let (picks, statuses): (Vec<_>, Vec<_>) = results.into_iter().unzip();
-        Ok((picks, Tally::new(total, &statuses, clock)))
+        repeat_selection(total, options.seed, clock, |normal, clock| {
+            let noisy = |(row, mean)| mean + sigma.get() / sample.weight(row).sqrt() * normal();
+            let redrawn =
+                sample.with_response(iter::zip(0.., means.iter().copied()).map(noisy).collect());
+            let (sample, problem) = match folds {
+                Some(_) => (&redrawn, redrawn.problem(clock)),
+                None => (sample, problem.redrawn(truth, sigma, normal, &clock.for_setup())),
+            };
+            let problem = &match problem {
+                Err(RegressionError::Stopped(_)) => return Ok(None),
+                other => other?,
+            };
+            let found = Run { sample, problem, options, folds: folds.as_ref() }.select(clock)?;
+            let status = found.overall_status();
+            Ok(Some((found.selected.model.terms, status)))
+        })
     }
-}
-
-impl Assessment {
-    /// Sums up the `picks` of at least one repeat, drawn from the model with the terms `truth`.
-    pub(super) fn new(
-        data: &Dataset,
-        truth: &[usize],
-        sigma: NoiseLevel,
-        picks: &[Vec<usize>],
-        repeats: Tally,
-    ) -> Self {
-        let share = |count: usize| count as f64 / picks.len() as f64;
-        let mut counts = count(picks.iter());
-        truth.iter().for_each(|&term| *counts.entry(term).or_default() += 0);
-        let mut terms: Vec<TermFrequency> = (counts.iter())
-            .map(|(&term, &count)| {
-                let selected = has(truth, term);
-                let others =
-                    if selected { stand_ins(term, truth, picks, &counts) } else { Vec::new() };
-                TermFrequency {
-                    term: data.term_names[term].clone(),
-                    selected,
-                    frequency: share(count),
-                    stand_ins: others.iter().map(|&other| data.term_names[other].clone()).collect(),
-                }
-            })
-            .collect();
-        terms.sort_by(|a, b| b.selected.cmp(&a.selected).then(b.frequency.total_cmp(&a.frequency)));
-        let outside = counts.iter().filter(|&(&term, _)| !has(truth, term)).map(|(_, count)| count);
-        Self {
-            repeats,
-            sigma: sigma.get(),
-            same_model: share(picks.iter().filter(|terms| *terms == truth).count()),
-            false_picks: share(outside.sum()),
-            doubtful_picks: share(truth.iter().map(|term| picks.len() - counts[term]).sum()),
-            terms,
-        }
-    }
-}
-
-fn has(terms: &[usize], term: usize) -> bool {
-    terms.binary_search(&term).is_ok()
-}
-
-fn count<'a>(picks: impl Iterator<Item = &'a Vec<usize>>) -> BTreeMap<usize, usize> {
-    let mut counts = BTreeMap::new();
-    picks.flatten().for_each(|&term| *counts.entry(term).or_default() += 1);
-    counts
-}
-
-/// The unselected terms that are chosen in at least a tenth of the repeats without `term`, and
-/// more often there than in the others by over three standard errors.
-fn stand_ins(
-    term: usize,
-    truth: &[usize],
-    picks: &[Vec<usize>],
-    counts: &BTreeMap<usize, usize>,
-) -> Vec<usize> {
-    let without = || picks.iter().filter(|terms| !has(terms, term));
-    let (all, dropped) = (picks.len() as f64, without().count() as f64);
-    let mut others: Vec<(usize, usize)> = count(without()).into_iter().collect();
-    others.retain(|&(other, times)| {
-        let rate = counts[&other] as f64 / all;
-        let variance = dropped * (1.0 - dropped / all) * rate * (1.0 - rate);
-        let is_often = times >= 3 && 10.0 * times as f64 >= dropped;
-        !has(truth, other) && is_often && times as f64 - dropped * rate > 3.0 * variance.sqrt()
-    });
-    others.sort_by_key(|&(_, times)| Reverse(times));
-    others.into_iter().take(MOST_STAND_INS).map(|(other, _)| other).collect()
 }

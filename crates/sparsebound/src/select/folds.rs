@@ -3,21 +3,16 @@
 use std::convert::identity;
 use std::iter;
 
-use rand::seq::SliceRandom;
 use serde::Serialize;
-use sparsebound_data::Dataset;
-use sparsebound_estimators::subset::{Model, Problem, RegressionError, Solution};
-use sparsebound_models::stream;
 
-use super::clock::Clock;
-use super::loss::{Estimate, Loss};
+use sparsebound_estimators::subset::{Model, Problem, RegressionError, Solution};
+
 use super::plan::Plan;
 use super::sample::Sample;
 use super::search::{Run, unasked};
 use super::shape::Shape;
 use super::{Models, Options, SelectError, Status, Tally};
-
-const DEFAULT_FOLDS: usize = 10;
+use crate::regression::{Clock, Estimate, Loss};
 
 /// The error of the whole selection on rows that it did not see.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -58,63 +53,8 @@ impl SizeErrors {
 
     /// The smallest of the sizes whose error is lowest, rounding apart.
     pub(super) fn best_size(&self) -> usize {
-        let lowest = self.sizes.iter().map(|entry| entry.error.mse).fold(f64::INFINITY, f64::min);
-        let enough = lowest * (1.0 + 1e-9) + 1e-18 * self.sizes[0].error.mse;
-        self.sizes.iter().find(|entry| entry.error.mse <= enough).unwrap_or(&self.sizes[0]).size
-    }
-}
-
-/// The rows of each fold.
-pub(super) struct Folds(Vec<Vec<usize>>);
-
-impl Folds {
-    /// The number of folds that `data` and `options` call for.
-    pub(super) fn count_for(data: &Dataset, options: &Options) -> Result<usize, SelectError> {
-        let rows = data.y.len();
-        let given = data.folds.as_ref().and_then(|labels| Some(labels.iter().max()? + 1));
-        match (given, options.folds) {
-            (Some(given), Some(asked)) if given != asked => {
-                Err(SelectError::FoldsDiffer { asked, given })
-            }
-            (given, asked) => match given.or(asked).unwrap_or(DEFAULT_FOLDS.min(rows)) {
-                folds if (2..=rows).contains(&folds) => Ok(folds),
-                folds => Err(SelectError::FoldCount { folds, rows }),
-            },
-        }
-    }
-
-    /// The data set's own folds, or else random ones whose sizes differ by at most one.
-    pub(super) fn new(data: &Dataset, order: &[usize], count: usize, seed: u64) -> Self {
-        let mut folds = vec![Vec::new(); count];
-        if let Some(labels) = &data.folds {
-            labels.iter().enumerate().for_each(|(row, &label)| folds[label].push(row));
-        } else {
-            let mut order = order.to_vec();
-            order.shuffle(&mut stream(seed, 0));
-            order.iter().enumerate().for_each(|(place, &row)| folds[place % count].push(row));
-        }
-        Self(folds)
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    /// The same folds, for a copy of the data whose rows are in this order.
-    pub(super) fn reordered(&self, order: &[usize]) -> Self {
-        let mut places = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(place, &row)| places[row] = place);
-        Self(self.0.iter().map(|rows| rows.iter().map(|&row| places[row]).collect()).collect())
-    }
-
-    /// The other folds, merged into no more than the usual number to bound the work.
-    fn without(&self, fold: usize) -> Self {
-        let count = DEFAULT_FOLDS.min(self.len() - 1);
-        let mut folds = vec![Vec::new(); count];
-        for (place, rows) in self.0[..fold].iter().chain(&self.0[fold + 1..]).enumerate() {
-            folds[place % count].extend(rows);
-        }
-        Self(folds)
+        let best = Estimate::first_lowest(self.sizes.iter().map(|entry| &entry.error));
+        self.sizes[best.unwrap_or(0)].size
     }
 }
 
@@ -214,9 +154,9 @@ impl Run<'_> {
         if_constant: impl Fn(Loss) -> T + Sync,
         job: impl Fn(&Fold, &Clock) -> Result<Option<(T, Status)>, SelectError> + Sync,
     ) -> Result<(Vec<T>, Tally), SelectError> {
-        let folds = &self.folds.expect("folds are made for whatever needs them").0;
+        let folds = self.folds.expect("folds are made for whatever needs them");
         let attempt = |index: usize, clock: &Clock| {
-            let (whole, held_out) = (self.sample, &folds[index]);
+            let (whole, held_out) = (self.sample, folds.rows(index));
             let outcome = whole.holding_out(held_out, clock, |training, problem| {
                 job(&Fold { index, whole, training, problem, held_out }, clock)
             });

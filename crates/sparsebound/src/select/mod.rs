@@ -10,10 +10,9 @@
 //! Forced terms are left out of `p` and `k`.
 
 mod assess;
-mod clock;
-mod error;
+
 mod folds;
-mod loss;
+
 mod notes;
 mod options;
 mod plan;
@@ -22,26 +21,26 @@ mod sample;
 mod search;
 mod shape;
 mod show;
-mod status;
 
 use sparsebound_core::NoiseLevel;
 use sparsebound_data::Dataset;
 use sparsebound_estimators::subset::{self, Problem, RegressionError};
 
-pub use assess::{Assessment, TermFrequency};
-pub use clock::Progress;
-pub use error::SelectError;
 pub use folds::{CrossValidation, SizeError, SizeErrors};
-pub use loss::{Estimate, TestError};
-pub use options::{Criterion, DEFAULT_REPEATS, Extras, Models, Observer, Options};
+pub use options::{Criterion, Models, Options};
 pub use result::{Ranked, Selected, Selection};
-pub use status::{Status, Tally};
 
-use clock::Clock;
-use folds::Folds;
+pub use crate::regression::{
+    Assessment, DEFAULT_REPEATS, Estimate, Extras, JobError as SelectError, Observer, Progress,
+    Status, Tally, TermFrequency, TestError,
+};
+
+use crate::regression::{Clock, Folds, canonical_order};
 use result::Describer;
 use sample::Sample;
 use search::{Found, Run};
+
+const DEFAULT_SECONDS: f64 = 60.0;
 
 /// Searches `data` for the best model, on the caller's rayon pool.
 ///
@@ -63,13 +62,9 @@ pub fn select_with(
     extras: &Extras,
 ) -> Result<Selection, SelectError> {
     options.check()?;
-    let clock = Clock::start(data, options, extras);
-    if data.terms.is_empty() {
-        return Err(SelectError::NoCandidates);
-    }
-    if extras.test.is_some_and(|test| test.y.is_none() || test.encoding() != &data.encoding) {
-        return Err(SelectError::ForeignTest);
-    }
+    let seconds = options.time_limit.unwrap_or(DEFAULT_SECONDS);
+    let clock = Clock::start(data, seconds, extras).with_gap(options.gap);
+    extras.check(data)?;
     let sample = Sample::new(data, options.ridge);
     let selection = match sample.problem(&clock) {
         Ok(problem) => run_phases(data, &sample, &problem, options, extras, &clock),
@@ -92,8 +87,8 @@ fn run_phases(
     let (validates, assesses) =
         (options.folds.is_some() || data.folds.is_some(), options.assess.is_some());
     let needs_folds = validates || options.criterion == Some(Criterion::Cv);
-    let count = needs_folds.then(|| Folds::count_for(data, options)).transpose()?;
-    let order = if needs_folds || assesses { sample.canonical_order() } else { Vec::new() };
+    let count = needs_folds.then(|| Folds::count_for(data, options.folds)).transpose()?;
+    let order = if needs_folds || assesses { canonical_order(data) } else { Vec::new() };
     let folds = count.map(|count| Folds::new(data, &order, count, options.seed));
     let run = Run { sample, problem, options, folds: folds.as_ref() };
 
@@ -114,9 +109,8 @@ fn run_phases(
         };
         let (picks, tally) = run.redraw(found, (sigma, repeats), &order, clock)?;
         let truth = &found.selected.model.terms;
-        selection.assessment =
-            (tally.run > 0).then(|| Assessment::new(data, truth, sigma, &picks, tally));
-        selection.record(tally, "repeats of the assessment");
+        selection.assessment = Assessment::new(data, truth, sigma, &picks, tally);
+        tally.record("repeats of the assessment", &mut selection.status, &mut selection.notes);
     }
     Ok(selection)
 }
@@ -135,7 +129,7 @@ fn add_validation(
     }
     let (validation, tally) = run.cross_validate(&found.plan, clock)?;
     selection.cross_validation = validation;
-    selection.record(tally, "folds of the cross-validation");
+    tally.record("folds of the cross-validation", &mut selection.status, &mut selection.notes);
     Ok(())
 }
 
@@ -147,9 +141,9 @@ fn unsearched(
 ) -> Result<Selection, SelectError> {
     let forced = &data.forced_only();
     let Options { ridge, l0, .. } = *options;
-    let options = &Options { ridge, l0, time_limit: Some(f64::INFINITY), ..Options::default() };
+    let options = &Options { ridge, l0, ..Options::default() };
     let (sample, extras) = (&Sample::new(forced, ridge), &Extras::default());
-    let clock = &Clock::start(forced, options, extras);
+    let clock = &Clock::start(forced, f64::INFINITY, extras);
     let problem = &sample.problem(clock).map_err(|error| SelectError::from(error).named(forced))?;
     let mut found = Run { sample, problem, options, folds: None }.select(clock)?;
     for solution in found.listed.solutions.iter_mut().chain([&mut found.selected]) {
@@ -163,13 +157,4 @@ fn unsearched(
         selection.status.cause(),
     ));
     Ok(selection)
-}
-
-impl Selection {
-    fn record(&mut self, tally: Tally, what: &str) {
-        self.notes.extend(tally.shortfall(what));
-        if tally.status.was_stopped() {
-            self.status = self.status.max(tally.status);
-        }
-    }
 }

@@ -1,13 +1,14 @@
 //! What a reader of the result ought to be told.
 
 use sparsebound_core::normal;
-use sparsebound_data::{Dataset, NewData};
+use sparsebound_data::Dataset;
 use sparsebound_estimators::subset::{self, Problem};
 use sparsebound_report::significant;
 
 use super::plan::Plan;
 use super::search::Found;
 use super::{Criterion, Models, Options, Status};
+use crate::regression::notes::{self as shared, list};
 
 /// The relative tolerance in RSS that "optimal" has, unless a note says otherwise.
 const USUAL_TOLERANCE: f64 = 1e-9;
@@ -32,12 +33,6 @@ pub(super) fn about(
     let folds = found.size_errors.as_ref().map(|errors| errors.folds);
     notes.extend(folds.and_then(|folds| folds.shortfall("folds that chose the size")));
     notes
-}
-
-pub(super) fn about_test(data: &Dataset, test: &NewData) -> impl Iterator<Item = String> {
-    let unweighted = (data.weights.is_some() && test.weights.is_none())
-        .then(|| "There is no column of weights, so the rows count equally.".to_owned());
-    test.notes.iter().cloned().chain(unweighted).map(|note| format!("Test data: {note}"))
 }
 
 /// How a saved model came to be.
@@ -74,11 +69,8 @@ fn about_columns(data: &Dataset, problem: &Problem) -> Vec<String> {
         let names = list(data, &blocks);
         notes.push(format!("{names} cannot be selected: the columns within each are dependent."));
     }
-    if !unusable.is_empty() {
-        let verb = if unusable.len() == 1 { "is" } else { "are" };
-        let fault = if data.schema.intercept { "constant" } else { "all zero" };
-        notes.push(format!("{} {verb} {fault}, and cannot be selected.", list(data, &unusable)));
-    }
+    let names = unusable.iter().map(|&term| data.term_names[term].as_str());
+    notes.extend(shared::unusable(data, names, ""));
     notes.extend(problem.dependencies().iter().map(|group| match group[..] {
         [first, copy] if data.terms.width(first) + data.terms.width(copy) == 2 => format!(
             "{} duplicates {}, units apart: they are linearly dependent, and no model has both.",
@@ -134,16 +126,4 @@ fn exact_fit(by_criterion: bool, found: &Found) -> Option<String> {
     } else {
         format!("The fit is exact at size {size}.")
     })
-}
-
-/// The names of `terms`, as "a, b and c".
-pub(super) fn list(data: &Dataset, terms: &[usize]) -> String {
-    const MOST_NAMED: usize = 50;
-    let named = terms.iter().take(MOST_NAMED);
-    let mut names: Vec<String> = named.map(|&term| data.term_names[term].clone()).collect();
-    names.extend((terms.len() > MOST_NAMED).then(|| format!("{} more", terms.len() - MOST_NAMED)));
-    match &names[..] {
-        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => names.concat(),
-    }
 }

@@ -1,17 +1,12 @@
 //! What the user may ask of a selection.
 
 use std::fmt;
-use std::sync::Arc;
 
 use serde::Serialize;
-use sparsebound_core::{Cancel, InvalidParameter, NoiseLevel, PenaltyWeight};
-use sparsebound_data::NewData;
+use sparsebound_core::{NoiseLevel, PenaltyWeight};
 
-use super::{Progress, SelectError};
-
-/// The usual number of repeats of an assessment, which puts each frequency within about 0.1.
-pub const DEFAULT_REPEATS: usize = 100;
-const MOST_REPEATS: usize = 100_000;
+use super::SelectError;
+use crate::regression::{check, check_effort};
 
 /// How to select. Whatever is `None` is chosen to suit the data, and the notes say how.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -63,48 +58,27 @@ impl Options {
     /// # Errors
     /// If an option is outside its range, or two do not go together.
     pub fn check(&self) -> Result<(), SelectError> {
-        let check =
-            |name, requirement, value: Option<f64>, valid: &dyn Fn(&f64) -> bool| match value {
-                Some(value) if !valid(&value) => Err(InvalidParameter { name, requirement, value }),
-                _ => Ok(()),
-            };
-        check("the time limit", "at least 0 seconds", self.time_limit, &|&time| time >= 0.0)?;
-        check("the gap", "at least 0 and below 1", Some(self.gap), &|g| (0.0..1.0).contains(g))?;
+        check_effort(self.time_limit, self.assess)?;
+        check("the gap", "at least 0 and below 1", Some(self.gap), |g| (0.0..1.0).contains(&g))?;
         let finite = 0.0..f64::INFINITY;
-        check("EBIC's gamma", "finite and at least 0", self.ebic_gamma, &|g| finite.contains(g))?;
-        let (repeats, allowed) = (self.assess.map(|count| count as f64), 1.0..=MOST_REPEATS as f64);
-        check("the number of repeats", "from 1 to 100000", repeats, &|r| allowed.contains(r))?;
-        check("the ridge", "finite and at least 0", Some(self.ridge), &|l| finite.contains(l))?;
+        check("EBIC's gamma", "finite and at least 0", self.ebic_gamma, |g| finite.contains(&g))?;
+        check("the ridge", "finite and at least 0", Some(self.ridge), |l| finite.contains(&l))?;
         // Above this, the charge for a model's terms could overflow.
-        check("the l0 charge", "from 0 to 1e300", self.l0, &|c| (0.0..=1e300).contains(c))?;
+        check("the l0 charge", "from 0 to 1e300", self.l0, |c| (0.0..=1e300).contains(&c))?;
         let is_sized = self.models != Models::Best || self.max_size.is_some();
         match self.criterion.unwrap_or(Criterion::L0) {
             Criterion::L0 if self.ridge > 0.0 && self.l0.is_none() && !is_sized => {
                 Err(SelectError::RidgeAlone)
             }
             Criterion::L0 => Ok(()),
-            other if self.l0.is_some() => Err(SelectError::TwoCriteria(other)),
+            other if self.l0.is_some() => Err(SelectError::TwoCriteria(other.name())),
             other if self.ridge > 0.0 && other != Criterion::Cv => {
-                Err(SelectError::RidgeUnder(other))
+                Err(SelectError::RidgeUnder(other.name()))
             }
             _ => Ok(()),
         }
     }
 }
-
-/// What a selection may be given besides its data and options.
-#[derive(Clone, Default)]
-pub struct Extras<'a> {
-    /// Rows on which to measure the error, read with the data set's `encoding` and `test_reading`.
-    pub test: Option<&'a NewData>,
-    /// Stops the work, and leaves the best result so far.
-    pub cancel: Option<Cancel>,
-    /// Whom to tell of progress.
-    pub progress: Option<Observer>,
-}
-
-/// Is told of progress, on any thread and possibly very often.
-pub type Observer = Arc<dyn Fn(&Progress) + Send + Sync>;
 
 /// What makes one model better than another. The [module](super) gives the formulas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -128,9 +102,9 @@ pub enum Criterion {
     L0,
 }
 
-impl fmt::Display for Criterion {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+impl Criterion {
+    pub(super) fn name(self) -> &'static str {
+        match self {
             Self::Bic => "BIC",
             Self::Aic => "AIC",
             Self::Ebic => "EBIC",
@@ -138,7 +112,13 @@ impl fmt::Display for Criterion {
             Self::Minimax => "minimax score",
             Self::Cv => "CV error",
             Self::L0 => "penalised RSS",
-        })
+        }
+    }
+}
+
+impl fmt::Display for Criterion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
     }
 }
 

@@ -4,11 +4,11 @@ use sparsebound_core::{InvalidParameter, NoiseLevel, PenaltyWeight};
 use sparsebound_estimators::subset::{self, Model, Problem, Query};
 use sparsebound_report::significant;
 
-use super::clock::Clock;
 use super::sample::Sample;
 use super::search::Run;
 use super::shape::Shape;
 use super::{Criterion, Models, Options, SelectError, Status};
+use crate::regression::Clock;
 
 const DEFAULT_EBIC_GAMMA: f64 = 1.0;
 /// A model is put down to chance if noise would give this many as good, on average.

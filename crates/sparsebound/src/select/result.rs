@@ -1,16 +1,16 @@
 //! A selection by name, in the shape of its JSON.
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use sparsebound_data::{Dataset, NewData};
-use sparsebound_estimators::subset::{self, Model, Problem, Solution};
+use sparsebound_estimators::subset::{self, Fit, Model, Problem, Solution};
 
-use super::clock::Clock;
 use super::search::Found;
 use super::{
     Assessment, Criterion, CrossValidation, Models, Options, SelectError, SizeErrors, Status,
     TestError, notes,
 };
 use crate::predict;
+use crate::regression::{self, Clock, notes::about_test};
 
 /// Scores closer than this are little evidence for one model over another.
 const CLOSE_SCORES: f64 = 2.0;
@@ -74,28 +74,7 @@ pub struct Selection {
 }
 
 /// The selected model.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Selected {
-    /// Its terms and its figures.
-    #[serde(flatten)]
-    pub summary: Ranked,
-    /// `√(RSS / (n − c))`, unless the fit is exact. Selection makes it too small.
-    pub residual_sd: Option<f64>,
-    /// The intercept, or 0 if none was fitted.
-    pub intercept: f64,
-    /// The coefficient of each selected column, in the data's units.
-    #[serde(serialize_with = "as_map")]
-    pub coefficients: Vec<(String, f64)>,
-}
-
-impl std::ops::Deref for Selected {
-    type Target = Ranked;
-
-    fn deref(&self) -> &Ranked {
-        &self.summary
-    }
-}
+pub type Selected = regression::Selected<Ranked>;
 
 /// One model in the list.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -148,8 +127,8 @@ impl Describer<'_> {
         let Found { plan, selected, listed, size_errors, survey } = found;
         let best = &selected.model;
         let fit = problem.fit(&best.terms)?;
-        let columns: Vec<usize> = best.terms.iter().flat_map(|&t| data.terms.columns(t)).collect();
-        let error = test.map(|test| TestError::new(data, &best.terms, &fit, test));
+        let columns = &self.by_column(best, &fit);
+        let error = test.map(|test| TestError::new(fit.intercept, columns, test));
         let error = error.transpose().map_err(|error| SelectError::Test(error.into()))?;
         let test_mse = error.map(|test| test.error.mse);
         let summary = Ranked { status: found.status(), test_mse, ..self.ranked(selected) };
@@ -157,17 +136,13 @@ impl Describer<'_> {
         let mut models: Vec<Ranked> = listed.solutions.iter().map(|s| self.ranked(s)).collect();
         let mut cut = plan.cut;
         if let Some(test) = test {
-            notes.extend(notes::about_test(data, test));
+            notes.extend(about_test(data, test));
             cut = cut.max(self.test_all(&mut models, test, test_mse, clock, &mut notes));
         }
-        let coefficients: Vec<f64> = columns.iter().map(|&j| fit.coefficients[j]).collect();
-        let names = columns.iter().map(|&j| data.column_names[j].clone());
         let origin = notes::origin(plan, options, summary.status);
-        let (response, encoding) =
-            (&data.schema.response, data.encoding.restricted_to(columns.clone()));
         Ok(Selection {
             status: models.iter().map(|m| m.status).chain(cut).fold(summary.status, Status::max),
-            response: response.clone(),
+            response: data.schema.response.clone(),
             rows_used: data.y.len(),
             candidates: plan.shape.terms + plan.shape.forced_terms,
             forced: self.names(&data.forced),
@@ -180,25 +155,20 @@ impl Describer<'_> {
             gap: listed.solutions.iter().map(|solution| solution.gap).fold(selected.gap, f64::max),
             tolerance: listed.tolerance,
             nodes: listed.nodes,
-            selected: Selected {
+            selected: Selected::new(
+                data,
                 summary,
-                residual_sd: plan.shape.residual_sd(best),
-                intercept: fit.intercept,
-                coefficients: names.zip(coefficients.iter().copied()).collect(),
-            },
+                plan.shape.residual_sd(best),
+                fit.intercept,
+                columns,
+            ),
             models,
             size_errors: size_errors.clone(),
             cross_validation: None,
             test: error,
             assessment: None,
             notes,
-            model: predict::Model::new(
-                response.clone(),
-                origin,
-                fit.intercept,
-                coefficients,
-                encoding,
-            ),
+            model: predict::Model::new(data, origin, fit.intercept, columns),
             asked: options.models,
             has_intercept: data.schema.intercept,
             survey: survey.iter().map(|solution| self.ranked(solution)).collect(),
@@ -222,7 +192,7 @@ impl Describer<'_> {
             } else if let Some(status) = clock.stop_reason() {
                 (stop, cause) = (Some(status), Some(status.cause().to_owned()));
             } else if let Ok(fit) = self.problem.fit(&model.terms) {
-                match TestError::new(self.data, &model.terms, &fit, test) {
+                match TestError::new(fit.intercept, &self.by_column(model, &fit), test) {
                     Ok(test) => ranked.test_mse = Some(test.error.mse),
                     Err(error) => cause = Some(error.to_string()),
                 }
@@ -233,6 +203,12 @@ impl Describer<'_> {
             cause.map(|cause| format!("{untested} listed models have no test error: {cause}.")),
         );
         stop
+    }
+
+    /// The coefficients of the model's columns.
+    fn by_column(&self, model: &Model, fit: &Fit) -> Vec<(usize, f64)> {
+        let columns = model.terms.iter().flat_map(|&term| self.data.terms.columns(term));
+        columns.map(|column| (column, fit.coefficients[column])).collect()
     }
 
     fn names(&self, terms: &[usize]) -> Vec<String> {
@@ -278,8 +254,4 @@ impl Describer<'_> {
             status: (*status).into(),
         }
     }
-}
-
-fn as_map<S: Serializer>(pairs: &[(String, f64)], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
 }

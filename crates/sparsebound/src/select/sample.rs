@@ -1,17 +1,15 @@
 //! The numbers that one run of the selection sees: all the data, a fold, or a redrawn response.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
+
 use std::iter;
 
-use rayon::prelude::*;
 use sparsebound_core::Terms;
 use sparsebound_data::{Dataset, Matrix, check_matrix};
-use sparsebound_estimators::subset::{Fit, Intercept, Problem, RegressionError, Setup};
+use sparsebound_estimators::subset::{Fit, Problem, RegressionError, Setup};
 
 use super::SelectError;
-use super::clock::Clock;
-use super::loss::Loss;
+use crate::regression::{Clock, Loss, intercept};
 
 /// Its terms are always those of the data set, though a factor may have fewer columns.
 pub(super) struct Sample<'a> {
@@ -55,9 +53,8 @@ impl<'a> Sample<'a> {
     }
 
     pub(super) fn problem(&self, clock: &Clock) -> Result<Problem<'_>, RegressionError> {
-        let intercept = if self.intercept { Intercept::Fitted } else { Intercept::Absent };
         let setup = Setup {
-            intercept,
+            intercept: intercept(self.intercept),
             weights: self.weights.as_deref(),
             forced: &self.forced,
             ridge: self.ridge,
@@ -95,21 +92,6 @@ impl<'a> Sample<'a> {
 
     pub(super) fn with_response(&self, y: Vec<f64>) -> Sample<'_> {
         Sample { y: Cow::Owned(y), ..self.borrowed() }
-    }
-
-    /// The rows, sorted by their contents. Whatever is random is dealt out in this order, so that
-    /// it depends on neither the file's order nor its units.
-    pub(super) fn canonical_order(&self) -> Vec<usize> {
-        let compare = |a: f64, b: f64| a.partial_cmp(&b).unwrap_or(Ordering::Equal);
-        let mut rows: Vec<(f64, usize)> = iter::zip(self.y.iter().copied(), 0..).collect();
-        rows.par_sort_unstable_by(|&(y_a, a), &(y_b, b)| {
-            compare(y_a, y_b).then_with(|| {
-                let columns = self.x.column_iter().map(|column| compare(column[a], column[b]));
-                let weights = compare(self.weight(a), self.weight(b));
-                columns.into_iter().find(|order| order.is_ne()).unwrap_or(weights)
-            })
-        });
-        rows.into_iter().map(|(_, row)| row).collect()
     }
 
     /// A copy with the rows in this order, unless time runs out.

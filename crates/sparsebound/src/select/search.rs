@@ -4,12 +4,12 @@ use std::ops::RangeInclusive;
 
 use sparsebound_estimators::subset::{self, Limits, Model, Outcome, Problem, Query, Solution};
 
-use super::clock::Clock;
-use super::folds::{Folds, SizeErrors};
+use super::folds::SizeErrors;
 use super::plan::Plan;
 use super::sample::Sample;
 use super::shape::Shape;
 use super::{Criterion, Models, Options, SelectError, Status};
+use crate::regression::{Clock, Folds};
 
 /// The nodes of a brief search, times the square of its columns: up to about a second of work.
 const SURVEY_EFFORT: f64 = 1e8;
@@ -111,7 +111,7 @@ impl Run<'_> {
             (_, Some(objective)) => {
                 let max_columns = plan.max_columns.unwrap_or(usize::MAX);
                 let query = Query { max_columns, ..Query::best_by(objective, plan.max_size) };
-                (query, clock.for_search(Some(plan.criterion)))
+                (query, clock.for_search(Some(plan.criterion.name())))
             }
             (_, None) => {
                 let size = errors.map_or(plan.shape.forced_terms, SizeErrors::best_size);

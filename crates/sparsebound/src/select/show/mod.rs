@@ -6,9 +6,10 @@ mod tables;
 
 use std::fmt;
 
-use sparsebound_report::{Page, printable};
+use sparsebound_report::{Page, Table, printable};
 
 use super::{Models, Ranked, Selection};
+use crate::regression::show::with_notes;
 
 /// The width, in characters, at which the table of terms is folded.
 const TEXT_WIDTH: usize = 100;
@@ -36,13 +37,11 @@ impl Selection {
             page = page.table(&self.figure_table(models)).paragraph(self.legend());
             page = tables::membership(models, usize::MAX).iter().fold(page, Page::table);
         }
-        if let Some(assessment) = &self.assessment {
-            page = (page.heading("How far to trust the choice"))
-                .paragraph(assessment.method())
-                .table(&assessment.table(&self.forced))
-                .list(assessment.findings());
-        }
-        if self.notes.is_empty() { page } else { page.heading("Notes").list(&self.notes) }
+        with_notes(self.assessment.iter().fold(page, |p, a| a.on(p, &self.forced)), &self.notes)
+    }
+
+    fn coefficient_table(&self) -> Table {
+        self.selected.table(self.has_intercept, |_| true)
     }
 
     /// The best model known of each size, and the selected one.
@@ -84,8 +83,7 @@ impl fmt::Display for Selection {
         }
         writeln!(f, "{}\n\n{}", self.headline(), self.coefficient_table())?;
         if let Some(assessment) = &self.assessment {
-            writeln!(f, "{}\n\n{}", assessment.method(), assessment.table(&self.forced))?;
-            writeln!(f, "{}\n", assessment.findings().join("\n"))?;
+            writeln!(f, "{}", assessment.text(&self.forced))?;
         }
         self.errors()
             .iter()

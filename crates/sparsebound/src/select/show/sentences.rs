@@ -2,7 +2,7 @@
 
 use sparsebound_report::significant;
 
-use crate::select::{Assessment, Criterion, Estimate, Models, Selection, Status};
+use crate::select::{Criterion, Models, Selection, Status};
 
 pub(super) const AFTER_SELECTION: &str = "These coefficients are in the data's own \
     units. The same rows chose the terms, so the coefficients are likely too far from zero, and \
@@ -33,13 +33,11 @@ impl Selection {
     pub(super) fn errors(&self) -> Vec<String> {
         let mut lines = Vec::new();
         if let Some(validation) = &self.cross_validation {
-            let (folds, error) = (validation.folds.run, described(&validation.error));
+            let (folds, error) = (validation.folds.run, validation.error);
             lines
                 .push(format!("Error of the whole selection, repeated in {folds} folds: {error}."));
         }
-        if let Some(test) = &self.test {
-            lines.push(format!("Error on {} test rows: {}.", test.rows, described(&test.error)));
-        }
+        lines.extend(self.test.map(|test| test.to_string()));
         if self.size_errors.as_ref().is_some_and(|errors| errors.sizes.len() > 1) {
             let advice = match self.cross_validation {
                 Some(_) => "",
@@ -108,40 +106,5 @@ impl Selection {
                 format!("No model with as many terms and columns has an RSS below {bound}. {gap}")
             }
         }
-    }
-}
-
-fn described(Estimate { mse, rmse, standard_error }: &Estimate) -> String {
-    let spread = standard_error.map(|error| format!(" (standard error {})", significant(error, 2)));
-    format!(
-        "MSE {}{}, RMSE {}",
-        significant(*mse, 6),
-        spread.unwrap_or_default(),
-        significant(*rmse, 4)
-    )
-}
-
-impl Assessment {
-    pub(super) fn method(&self) -> String {
-        format!(
-            "The selection was repeated on {} responses drawn from this model, with sigma {}.",
-            self.repeats.run,
-            significant(self.sigma, 4),
-        )
-    }
-
-    pub(super) fn findings(&self) -> Vec<String> {
-        let Self { same_model, false_picks, doubtful_picks, .. } = self;
-        let mut lines = vec![
-            format!("The same model came back in {:.0}% of the repeats.", 100.0 * same_model),
-            format!(
-                "Likely false picks: a repeat took {false_picks:.2} terms from outside the model, \
-                 and lost {doubtful_picks:.2} of its terms, on average."
-            ),
-            "Neither is a bound. Both take the model for the truth, so most false picks come back."
-                .to_owned(),
-        ];
-        lines.extend(self.repeats.shortfall("repeats"));
-        lines
     }
 }

@@ -4,17 +4,11 @@ use std::collections::HashSet;
 
 use sparsebound_report::{Cell, Table, printable, significant};
 
-use crate::select::{Assessment, Criterion, Ranked, Selection, Status};
+use crate::regression::show::{Column, mark, table_of};
+use crate::select::{Criterion, Ranked, Selection, Status};
 
 /// With more terms than this, a column for each is harder to read than a list.
 const MOST_ACROSS: usize = 64;
-/// An assessment shows this many unselected terms at most, and only those chosen this often.
-const MOST_OUTSIDERS: usize = 10;
-const LEAST_FREQUENCY: f64 = 0.05;
-
-/// A heading, and the cell of each model.
-type Column<'a> = (&'a str, &'a dyn Fn(&Ranked) -> Cell);
-
 /// The terms of `models`, in the order in which they first appear.
 pub(super) fn terms_by_entry<'a>(models: &[&'a Ranked]) -> Vec<&'a String> {
     let mut seen = HashSet::new();
@@ -61,18 +55,7 @@ pub(super) fn membership(models: &[&Ranked], width: usize) -> Vec<Table> {
 }
 
 impl Selection {
-    pub(super) fn coefficient_table(&self) -> Table {
-        let mut table = Table::new(["term", "coefficient"]).with_digits(7);
-        if self.has_intercept {
-            table.push(["(intercept)".into(), self.selected.intercept.into()]);
-        }
-        for (name, value) in &self.selected.coefficients {
-            table.push([name.as_str().into(), Cell::Number(*value)]);
-        }
-        table
-    }
-
-    /// The figures of each model. A column with nothing in it is left out.
+    /// The figures of each model.
     pub(super) fn figure_table(&self, models: &[&Ranked]) -> Table {
         let (criterion, ranks) = (self.criterion, has_ranks(models));
         let rounded = |value: f64, scale: f64| {
@@ -88,7 +71,7 @@ impl Selection {
             _ => model.score.map(|score| rounded(score, 1e2)),
         };
         let name = criterion.to_string();
-        let columns: [Column; 11] = [
+        let columns: [Column<Ranked>; 11] = [
             ("", &|model| mark(self.is_selected(model), model.near_best)),
             ("size", &|model| model.size.into()),
             ("rank", &|model| ranks.then_some(model.rank).into()),
@@ -101,12 +84,7 @@ impl Selection {
             ("test MSE", &|model| model.test_mse.into()),
             ("proof", &|model| proof(model).into()),
         ];
-        let filled =
-            columns.iter().filter(|(_, cell)| models.iter().any(|m| cell(m) != Cell::Empty));
-        let columns: Vec<_> = filled.collect();
-        let mut table = Table::new(columns.iter().map(|(name, _)| *name)).with_digits(7);
-        models.iter().for_each(|model| table.push(columns.iter().map(|(_, cell)| cell(model))));
-        table
+        table_of(&columns, models)
     }
 
     pub(super) fn size_error_table(&self) -> Option<Table> {
@@ -115,7 +93,7 @@ impl Selection {
         let mut table = Table::new(["", "size", "CV error", "standard error"]);
         for entry in &errors.sizes {
             let (mse, spread) = (entry.error.mse, entry.error.standard_error);
-            let near = mse <= best.mse + best.standard_error.unwrap_or(0.0);
+            let near = entry.error.is_near(&best);
             table.push([
                 mark(entry.size == self.selected.size, near),
                 entry.size.into(),
@@ -124,39 +102,5 @@ impl Selection {
             ]);
         }
         Some(table)
-    }
-}
-
-fn mark(selected: bool, near: bool) -> Cell {
-    Cell::from(if selected {
-        ">"
-    } else if near {
-        "~"
-    } else {
-        ""
-    })
-}
-
-impl Assessment {
-    pub(super) fn table(&self, forced: &[String]) -> Table {
-        let mut table = Table::new(["term", "selected", "chosen, %", "stand-ins"]);
-        let selected = self.terms.iter().filter(|term| term.selected);
-        let others =
-            self.terms.iter().filter(|term| !term.selected && term.frequency >= LEAST_FREQUENCY);
-        for term in selected.chain(others.take(MOST_OUTSIDERS)) {
-            let role = match term.selected {
-                true if forced.contains(&term.term) => "forced",
-                true => "yes",
-                false => "no",
-            };
-            let percent = (100.0 * term.frequency).round();
-            table.push([
-                term.term.as_str().into(),
-                role.into(),
-                percent.into(),
-                term.stand_ins.join(", ").into(),
-            ]);
-        }
-        table
     }
 }

@@ -1,10 +1,10 @@
 //! Squared errors on rows that a model was not fitted to.
 
-use std::iter;
+use std::{fmt, iter};
 
 use serde::Serialize;
-use sparsebound_data::{DataError, Dataset, NewData};
-use sparsebound_estimators::subset::Fit;
+use sparsebound_data::{DataError, NewData};
+use sparsebound_report::significant;
 
 /// A mean squared error. With weights it is `Σ w r² / Σ w`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -32,14 +32,14 @@ pub struct TestError {
 
 /// The mean squared error of a group of rows, and their total weight.
 #[derive(Clone, Copy)]
-pub(super) struct Loss {
+pub(crate) struct Loss {
     mean: f64,
     weight: f64,
 }
 
 impl Loss {
     /// From each row's residual and weight.
-    pub(super) fn of(rows: impl Iterator<Item = (f64, f64)>) -> Self {
+    pub(crate) fn of(rows: impl Iterator<Item = (f64, f64)>) -> Self {
         Self::merged(rows.map(|(residual, weight)| Self { mean: residual * residual, weight }))
     }
 
@@ -53,7 +53,7 @@ impl Loss {
 }
 
 impl Estimate {
-    pub(super) fn pooled(groups: &[Loss]) -> Self {
+    pub(crate) fn pooled(groups: &[Loss]) -> Self {
         let Loss { mean: mse, weight } = Loss::merged(groups.iter().copied());
         let unit = mse.max(f64::MIN_POSITIVE);
         let spread = groups.iter().map(|g| g.weight / weight * ((g.mean - mse) / unit).powi(2));
@@ -61,23 +61,52 @@ impl Estimate {
             .then(|| unit * (spread.sum::<f64>() / (groups.len() - 1) as f64).sqrt());
         Self { mse, rmse: mse.sqrt(), standard_error }
     }
+
+    /// The place of the first error that is lowest, rounding apart.
+    pub(crate) fn first_lowest<'a>(
+        errors: impl Iterator<Item = &'a Self> + Clone,
+    ) -> Option<usize> {
+        let mut errors = errors.map(|error| error.mse);
+        let lowest = errors.clone().fold(f64::INFINITY, f64::min);
+        let enough = lowest * (1.0 + 1e-9) + 1e-18 * errors.clone().next()?;
+        errors.position(|mse| mse <= enough).or(Some(0))
+    }
+
+    /// Whether this is at most one standard error above `best`.
+    pub(crate) fn is_near(&self, best: &Self) -> bool {
+        self.mse <= best.mse + best.standard_error.unwrap_or(0.0)
+    }
 }
 
 impl TestError {
-    /// The error of `fit`, a fit of `terms`, on `test`, which has a response.
-    pub(super) fn new(
-        data: &Dataset,
-        terms: &[usize],
-        fit: &Fit,
+    /// The error on `test`, which has a response, of these coefficients by column.
+    pub(crate) fn new(
+        intercept: f64,
+        coefficients: &[(usize, f64)],
         test: &NewData,
     ) -> Result<Self, DataError> {
-        let columns = terms.iter().flat_map(|&term| data.terms.columns(term));
-        let predictions = test.combine(fit.intercept, columns.map(|j| (j, fit.coefficients[j])))?;
+        let predictions = test.combine(intercept, coefficients.iter().copied())?;
         let weights = test.weights.iter().flatten().copied().chain(iter::repeat(1.0));
         let rows: Vec<Loss> = iter::zip(test.y.iter().flatten(), predictions)
             .zip(weights)
             .map(|((y, prediction), weight)| Loss { mean: (y - prediction).powi(2), weight })
             .collect();
         Ok(Self { rows: rows.len(), error: Estimate::pooled(&rows) })
+    }
+}
+
+impl fmt::Display for Estimate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "MSE {}", significant(self.mse, 6))?;
+        if let Some(error) = self.standard_error {
+            write!(f, " (standard error {})", significant(error, 2))?;
+        }
+        write!(f, ", RMSE {}", significant(self.rmse, 4))
+    }
+}
+
+impl fmt::Display for TestError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Error on {} test rows: {}.", self.rows, self.error)
     }
 }

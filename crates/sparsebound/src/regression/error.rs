@@ -4,14 +4,13 @@ use sparsebound_core::InvalidParameter;
 use sparsebound_data::{DataError, Dataset};
 use sparsebound_estimators::subset::RegressionError;
 
-use super::Criterion;
 use super::notes::list;
 
 /// Why no model was selected.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum SelectError {
-    /// The search cannot be run on these data.
+pub enum JobError {
+    /// The search or the solver cannot be run on these data.
     #[error(transparent)]
     Search(#[from] RegressionError),
     /// An option is outside its range.
@@ -19,12 +18,12 @@ pub enum SelectError {
     Parameter(#[from] InvalidParameter),
     /// A charge for each term was given beside another criterion.
     #[error("an l0 charge is a criterion of its own, and cannot be combined with the {0}")]
-    TwoCriteria(Criterion),
+    TwoCriteria(&'static str),
     /// The criterion's formula counts a whole degree of freedom for each coefficient.
     #[error(
         "the {0} does not allow for a ridge: choose the size with an l0 charge, by cv, or by number"
     )]
-    RidgeUnder(Criterion),
+    RidgeUnder(&'static str),
     /// Nothing but the ridge limits the model.
     #[error(
         "a ridge alone would keep every term: choose the size with an l0 charge, by cv, or by number"
@@ -79,7 +78,7 @@ pub enum SelectError {
     },
     /// The rows that are left when this fold, from 1, is held out allow no selection.
     #[error("with fold {0} held out, {1}")]
-    InFold(usize, Box<SelectError>),
+    InFold(usize, Box<JobError>),
     /// The selected model cannot be applied to the test data.
     #[error("in the test data, {0}")]
     Test(Box<DataError>),
@@ -88,9 +87,9 @@ pub enum SelectError {
     ForeignTest,
 }
 
-impl SelectError {
+impl JobError {
     /// The same error, with names in place of the search's indices.
-    pub(super) fn named(self, data: &Dataset) -> Self {
+    pub(crate) fn named(self, data: &Dataset) -> Self {
         match self {
             Self::Search(RegressionError::CoefficientScale(column)) => {
                 Self::CoefficientScale(data.column_names[column].clone())

@@ -1,4 +1,4 @@
-//! Sharing the time limit and the threads among the searches of one selection.
+//! Sharing the time limit and the threads among the parts of one job.
 
 use std::fmt;
 use std::sync::Arc;
@@ -10,21 +10,20 @@ use sparsebound_data::{Dataset, check_matrix};
 use sparsebound_estimators::subset::{self, Limits};
 use sparsebound_report::significant;
 
-use super::{Criterion, Extras, Observer, Options, SelectError, Status};
+use super::{Extras, JobError, Observer, Status};
 
-const DEFAULT_SECONDS: f64 = 60.0;
 const GRACE: Duration = Duration::from_millis(100);
 /// A search holds about this many matrices with a column for each of the data's.
 const MATRICES_IN_A_SEARCH: usize = 8;
 
-/// What a selection is doing. `Display` gives one line for people.
+/// What a job is doing. `Display` gives one line for people.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Progress {
     /// A search is running.
     Search {
-        /// What `best` and `bound` measure; `None` for the RSS of the largest size.
-        criterion: Option<Criterion>,
+        /// What `best` and `bound` measure: a criterion, or the RSS of the largest size.
+        measure: &'static str,
         /// The best so far.
         best: f64,
         /// No model is below this.
@@ -49,8 +48,7 @@ impl fmt::Display for Progress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Repeats { what, done, total } => write!(f, "{what} {done} of {total}"),
-            Self::Search { criterion, best, bound, gap, nodes } => {
-                let measure = criterion.map_or("RSS".to_owned(), |name| name.to_string());
+            Self::Search { measure, best, bound, gap, nodes } => {
                 let [best, bound] = [best, bound].map(|value| significant(value, 7));
                 let gap = significant(100.0 * gap, 3);
                 write!(f, "best {measure} {best}, bound {bound}, gap {gap}%, {nodes} nodes")
@@ -61,7 +59,7 @@ impl fmt::Display for Progress {
 
 /// The time that a piece of work may take.
 #[derive(Clone)]
-pub(super) struct Clock {
+pub(crate) struct Clock {
     limits: Limits,
     /// A factorisation cut short is worth nothing, so it may run past its share until this time.
     last_moment: Option<Instant>,
@@ -71,8 +69,8 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    pub(super) fn start(data: &Dataset, options: &Options, extras: &Extras) -> Self {
-        let limit = Duration::try_from_secs_f64(options.time_limit.unwrap_or(DEFAULT_SECONDS));
+    pub(crate) fn start(data: &Dataset, seconds: f64, extras: &Extras) -> Self {
+        let limit = Duration::try_from_secs_f64(seconds);
         let deadline = limit.ok().and_then(|limit| Instant::now().checked_add(limit));
         let (rows, columns) = data.x.shape();
         let mut workers = rayon::current_num_threads();
@@ -82,17 +80,22 @@ impl Clock {
             workers /= 2;
         }
         let cancel = extras.cancel.clone();
-        let limits = Limits { deadline, gap: options.gap, cancel, ..Limits::default() };
+        let limits = Limits { deadline, cancel, ..Limits::default() };
         Self { limits, last_moment: deadline, observer: extras.progress.clone(), workers }
     }
 
+    /// The same clock, for searches that stop once their gap is this small.
+    pub(crate) fn with_gap(self, gap: f64) -> Self {
+        Self { limits: Limits { gap, ..self.limits }, ..self }
+    }
+
     /// This share of the time that is left, for work that other work follows.
-    pub(super) fn share(&self, share: f64) -> Self {
+    pub(crate) fn share(&self, share: f64) -> Self {
         self.lasting(self.left().map(|left| left.mul_f64(share.min(1.0))))
     }
 
     /// The same, for a phase that must leave the rest of the time to others whatever happens.
-    pub(super) fn phase(&self, share: f64) -> Self {
+    pub(crate) fn phase(&self, share: f64) -> Self {
         let clock = self.share(share);
         Self { last_moment: clock.limits.deadline, ..clock }
     }
@@ -109,7 +112,7 @@ impl Clock {
     }
 
     /// After a cancellation, a moment in which to turn what is known into a model.
-    pub(super) fn with_grace(&self) -> Self {
+    pub(crate) fn with_grace(&self) -> Self {
         if self.stop_reason() != Some(Status::Interrupted) {
             return self.clone();
         }
@@ -119,26 +122,27 @@ impl Clock {
     }
 
     /// Why nothing more should be started.
-    pub(super) fn stop_reason(&self) -> Option<Status> {
+    pub(crate) fn stop_reason(&self) -> Option<Status> {
         self.for_setup().stop_reason().map(Status::from)
     }
 
-    pub(super) fn for_setup(&self) -> Limits {
+    pub(crate) fn for_setup(&self) -> Limits {
         Limits { deadline: self.last_moment, ..self.limits.clone() }
     }
 
-    /// Limits for a search by `criterion`, or by RSS.
-    pub(super) fn for_search(&self, criterion: Option<Criterion>) -> Limits {
+    /// Limits for a search by the named criterion, or by RSS.
+    pub(crate) fn for_search(&self, criterion: Option<&'static str>) -> Limits {
+        let measure = criterion.unwrap_or("RSS");
         let progress = self.observer.clone().map(|observer| -> subset::Observer {
             Arc::new(move |&subset::Progress { nodes, gap, best, bound }: &subset::Progress| {
-                observer(&Progress::Search { criterion, best, bound, gap, nodes });
+                observer(&Progress::Search { measure, best, bound, gap, nodes });
             })
         });
         Limits { progress, ..self.limits.clone() }
     }
 
     /// The same clock, for searches that report no progress.
-    pub(super) fn quiet(&self) -> Self {
+    pub(crate) fn quiet(&self) -> Self {
         Self { observer: None, ..self.clone() }
     }
 
@@ -146,12 +150,12 @@ impl Clock {
     /// even share of the time, but no less than one in `most_rounds`: many poor searches would
     /// say less than a few good ones. Jobs that return `None`, or that there is no time to start,
     /// are left out.
-    pub(super) fn repeat<T: Send>(
+    pub(crate) fn repeat<T: Send>(
         &self,
         (what, total): (&'static str, usize),
         most_rounds: u32,
-        job: impl Fn(usize, &Self) -> Result<Option<T>, SelectError> + Sync,
-    ) -> Result<Vec<T>, SelectError> {
+        job: impl Fn(usize, &Self) -> Result<Option<T>, JobError> + Sync,
+    ) -> Result<Vec<T>, JobError> {
         let workers = self.workers.min(total);
         let mut inner = Self { workers: self.workers / workers, ..self.quiet() };
         if workers >= rayon::current_num_threads() {

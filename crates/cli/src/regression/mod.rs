@@ -1,0 +1,120 @@
+//! How `select` and `fit` read their data, and write their results.
+
+mod args;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, anyhow, ensure};
+use serde::Serialize;
+use sparsebound::data::{Dataset, NewData};
+use sparsebound::predict::Model;
+use sparsebound::regression::{Extras, JobError, Observer};
+use sparsebound::report::{Page, Plot};
+
+pub(crate) use args::Args;
+
+use crate::input::{with_remedy, with_remedy_for_new_data};
+use crate::output::{self, Destination};
+use crate::progress::ProgressLine;
+use crate::{input, interrupt};
+
+/// What a job gives.
+pub(crate) trait Outcome: Serialize + Display {
+    fn notes(&self) -> &[String];
+    fn model(&self) -> Option<&Model>;
+    fn plot(&self) -> Plot;
+    fn page(&self) -> Page;
+}
+
+type Writer<T> = fn(&T, &mut dyn Write) -> io::Result<()>;
+
+pub(crate) fn run<T: Outcome>(
+    args: &Args,
+    job: impl FnOnce(&Dataset, &Extras) -> Result<T, JobError>,
+) -> anyhow::Result<()> {
+    let schema = args.schema()?;
+    let both_piped = args.file == Path::new("-") && args.test.as_ref() == Some(&args.file);
+    ensure!(!both_piped, "the data and the test data cannot both come from standard input");
+    let start = Instant::now();
+    let data = Dataset::read(input::table(&args.file)?, &schema).map_err(with_remedy)?;
+    let test = args.test.as_deref().map(|path| read_test(path, &data)).transpose()?;
+    let read = start.elapsed();
+
+    let cancel = Some(interrupt::catch());
+    // Opened now, so that a long search does not end in finding that one cannot be written.
+    let files = open_files(args)?;
+    let (start, line) = (Instant::now(), ProgressLine::start());
+    let progress = line.as_ref().map(|line| {
+        let show = line.updater();
+        Arc::new(move |progress: &_| show(format!("{progress}"))) as Observer
+    });
+    let result = job(&data, &Extras { test: test.as_ref(), cancel, progress });
+    let compute = start.elapsed();
+    drop(line);
+    let result = result.map_err(|error| with_advice(error, &data))?;
+
+    let printed = if args.json {
+        output::print_json(&result, read, compute)
+    } else {
+        result.notes().iter().for_each(|note| output::remark("note", note));
+        output::print(|out| write!(out, "{result}"))
+    };
+    // One output that fails must not cost the others.
+    let write = |(file, writer): (Destination, Writer<T>)| {
+        file.write(|out| writer(&result, out)).and_then(|()| file.commit())
+    };
+    files.into_iter().map(write).fold(printed, Result::and)
+}
+
+fn read_test(path: &Path, data: &Dataset) -> anyhow::Result<NewData> {
+    let test = NewData::read(input::table(path)?, &data.encoding, data.test_reading());
+    test.map_err(with_remedy_for_new_data).context("in the test data")
+}
+
+fn open_files<T: Outcome>(args: &Args) -> anyhow::Result<Vec<(Destination, Writer<T>)>> {
+    let wanted: [(_, _, Writer<T>); 3] = [
+        ("--save", &args.save, |result, out| {
+            let stopped = || io::Error::other("the work was stopped before a model was selected");
+            result.model().ok_or_else(stopped)?.write(out)
+        }),
+        ("--plot", &args.plot, |result, out| out.write_all(result.plot().to_svg().as_bytes())),
+        ("--report", &args.report, |result, out| out.write_all(result.page().to_html().as_bytes())),
+    ];
+    let inputs: Vec<&Path> = args.test.iter().chain([&args.file]).map(AsRef::as_ref).collect();
+    let mut files: Vec<(Destination, Writer<T>)> = Vec::new();
+    for (option, path, writer) in wanted {
+        let Some(path) = path else { continue };
+        let other_image = ["png", "pdf", "jpg", "jpeg"]
+            .iter()
+            .any(|kind| path.extension() == Some(kind.as_ref()));
+        ensure!(
+            !other_image,
+            "{option} cannot write {}: plots are SVG, reports HTML and models JSON",
+            path.display()
+        );
+        let file = Destination::open_apart(path, &inputs)?;
+        let taken = files
+            .iter()
+            .map(|(other, _)| other)
+            .chain([&Destination::Stdout])
+            .any(|other| other.is_same_as(&file));
+        ensure!(!taken, "{option} needs a file of its own, but {} is in use", path.display());
+        files.push((file, writer));
+    }
+    Ok(files)
+}
+
+fn with_advice(error: JobError, data: &Dataset) -> anyhow::Error {
+    let cause = if let JobError::InFold(_, cause) = &error { cause } else { &error };
+    match cause {
+        JobError::SigmaNeeded(_) => anyhow!("{error}; give it with --sigma"),
+        JobError::NoCandidates if !data.notes.is_empty() => {
+            anyhow!("{error}. {}", data.notes.join(" "))
+        }
+        _ => error.into(),
+    }
+}

@@ -1,0 +1,88 @@
+//! Which rows are held out together.
+
+use std::cmp::Ordering;
+use std::iter;
+
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+use sparsebound_data::Dataset;
+use sparsebound_models::stream;
+
+use super::JobError;
+
+const DEFAULT_FOLDS: usize = 10;
+
+/// The rows of each fold.
+pub(crate) struct Folds(Vec<Vec<usize>>);
+
+impl Folds {
+    /// The number of folds that `data` has, or that was `asked` for, or else the usual.
+    pub(crate) fn count_for(data: &Dataset, asked: Option<usize>) -> Result<usize, JobError> {
+        let rows = data.y.len();
+        let given = data.folds.as_ref().and_then(|labels| Some(labels.iter().max()? + 1));
+        match (given, asked) {
+            (Some(given), Some(asked)) if given != asked => {
+                Err(JobError::FoldsDiffer { asked, given })
+            }
+            (given, asked) => match given.or(asked).unwrap_or(DEFAULT_FOLDS.min(rows)) {
+                folds if (2..=rows).contains(&folds) => Ok(folds),
+                folds => Err(JobError::FoldCount { folds, rows }),
+            },
+        }
+    }
+
+    /// The data set's own folds, or else random ones whose sizes differ by at most one.
+    pub(crate) fn new(data: &Dataset, order: &[usize], count: usize, seed: u64) -> Self {
+        let mut folds = vec![Vec::new(); count];
+        if let Some(labels) = &data.folds {
+            labels.iter().enumerate().for_each(|(row, &label)| folds[label].push(row));
+        } else {
+            let mut order = order.to_vec();
+            order.shuffle(&mut stream(seed, 0));
+            order.iter().enumerate().for_each(|(place, &row)| folds[place % count].push(row));
+        }
+        Self(folds)
+    }
+
+    /// The rows of one fold.
+    pub(crate) fn rows(&self, fold: usize) -> &[usize] {
+        &self.0[fold]
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The same folds, for a copy of the data whose rows are in this order.
+    pub(crate) fn reordered(&self, order: &[usize]) -> Self {
+        let mut places = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(place, &row)| places[row] = place);
+        Self(self.0.iter().map(|rows| rows.iter().map(|&row| places[row]).collect()).collect())
+    }
+
+    /// The other folds, merged into no more than the usual number to bound the work.
+    pub(crate) fn without(&self, fold: usize) -> Self {
+        let count = DEFAULT_FOLDS.min(self.len() - 1);
+        let mut folds = vec![Vec::new(); count];
+        for (place, rows) in self.0[..fold].iter().chain(&self.0[fold + 1..]).enumerate() {
+            folds[place % count].extend(rows);
+        }
+        Self(folds)
+    }
+}
+
+/// The rows, sorted by their contents. Whatever is random is dealt out in this order, so that
+/// it depends on neither the file's order nor its units.
+pub(crate) fn canonical_order(data: &Dataset) -> Vec<usize> {
+    let weight = |row: usize| data.weights.as_ref().map_or(1.0, |weights| weights[row]);
+    let compare = |a: f64, b: f64| a.partial_cmp(&b).unwrap_or(Ordering::Equal);
+    let mut rows: Vec<(f64, usize)> = iter::zip(data.y.iter().copied(), 0..).collect();
+    rows.par_sort_unstable_by(|&(y_a, a), &(y_b, b)| {
+        compare(y_a, y_b).then_with(|| {
+            let columns = data.x.column_iter().map(|column| compare(column[a], column[b]));
+            let weights = compare(weight(a), weight(b));
+            columns.into_iter().find(|order| order.is_ne()).unwrap_or(weights)
+        })
+    });
+    rows.into_iter().map(|(_, row)| row).collect()
+}
