@@ -6,6 +6,7 @@
 //! ```
 
 mod bounds;
+mod fit;
 mod generate;
 mod input;
 mod interrupt;
@@ -39,6 +40,8 @@ struct Cli {
 enum Command {
     /// Find the best subset of the columns of a table, and prove it
     Select(Box<select::Args>),
+    /// Fit a path of the Lasso, the elastic net, SLOPE, MCP, SCAD or forward selection
+    Fit(Box<fit::Args>),
     /// Apply a saved model to another table
     Predict(predict::Args),
     /// Compute the bounds, rates and exact risks that apply to a sparse problem
@@ -58,7 +61,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
         Ok(Ok(())) => 0,
         Ok(Err(error)) => {
             output::remark("error", &format!("{error:#}"));
-            BAD_INPUT
+            if interrupted { interrupt::EXIT_STATUS } else { BAD_INPUT }
         }
         Err(usage) => {
             // There is nowhere left to report a failure to print.
@@ -73,6 +76,7 @@ fn execute(cli: Cli) -> anyhow::Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
     pool.build()?.install(|| match cli.command {
         Command::Select(args) => select::run(*args),
+        Command::Fit(args) => fit::run(*args),
         Command::Predict(args) => predict::run(args),
         Command::Bounds(args) => bounds::run(args),
         Command::Simulate(args) => simulate::run(*args),

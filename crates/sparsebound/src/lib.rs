@@ -21,6 +21,7 @@
 //! ```
 
 pub mod bounds;
+pub mod fit;
 pub mod generate;
 pub mod predict;
 pub mod regression;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -12,6 +12,7 @@ use sparsebound_report::significant;
 
 use super::{Extras, JobError, Observer, Status};
 
+const REPORT_INTERVAL: Duration = Duration::from_millis(20);
 const GRACE: Duration = Duration::from_millis(100);
 /// A search holds about this many matrices with a column for each of the data's.
 const MATRICES_IN_A_SEARCH: usize = 8;
@@ -33,6 +34,13 @@ pub enum Progress {
         /// The nodes visited.
         nodes: u64,
     },
+    /// A path is being fitted.
+    Path {
+        /// Which, in words.
+        what: &'static str,
+        /// How many of its points are finished.
+        points: usize,
+    },
     /// Folds or repeats are running.
     Repeats {
         /// Which, in words.
@@ -47,6 +55,7 @@ pub enum Progress {
 impl fmt::Display for Progress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
+            Self::Path { what, points } => write!(f, "{what}: {points} points done"),
             Self::Repeats { what, done, total } => write!(f, "{what} {done} of {total}"),
             Self::Search { measure, best, bound, gap, nodes } => {
                 let [best, bound] = [best, bound].map(|value| significant(value, 7));
@@ -139,6 +148,21 @@ impl Clock {
             })
         });
         Limits { progress, ..self.limits.clone() }
+    }
+
+    /// What a path asks, with the points that it has finished, to know whether to go on.
+    pub(crate) fn proceed(&self, what: &'static str) -> impl Fn(usize) -> bool + Sync {
+        let (limits, start, last_report) =
+            (self.for_setup(), Instant::now(), AtomicU64::new(u64::MAX));
+        move |points| {
+            if let Some(observer) = &self.observer {
+                let tick = start.elapsed().div_duration_f64(REPORT_INTERVAL) as u64;
+                if last_report.swap(tick, Relaxed) != tick {
+                    observer(&Progress::Path { what, points });
+                }
+            }
+            limits.stop_reason().is_none()
+        }
     }
 
     /// The same clock, for searches that report no progress.

@@ -29,6 +29,25 @@ pub enum JobError {
         "a ridge alone would keep every term: choose the size with an l0 charge, by cv, or by number"
     )]
     RidgeAlone,
+    /// An option was given that would have no effect.
+    #[error("{option} does not apply to {to}")]
+    DoesNotApply {
+        /// The option, in words.
+        option: &'static str,
+        /// What rules it out.
+        to: &'static str,
+    },
+    /// Even the largest alpha keeps more terms than this, the most allowed.
+    #[error("every fit has more terms than the maximum size, {0}: start from a larger alpha")]
+    NoFitWithin(usize),
+    /// Forward selection ended below the size asked for.
+    #[error("the size {size} is out of reach: no term lowers the RSS after size {reached}")]
+    SizeNotReached {
+        /// The size asked for.
+        size: usize,
+        /// The size of the last step.
+        reached: usize,
+    },
     /// A copy of the data does not fit in memory.
     #[error(transparent)]
     Memory(Box<DataError>),

@@ -44,6 +44,15 @@ impl Folds {
         Self(folds)
     }
 
+    /// The fold of each row.
+    pub(crate) fn labels(&self) -> Vec<usize> {
+        let mut labels = vec![0; self.0.iter().map(Vec::len).sum()];
+        for (fold, rows) in self.0.iter().enumerate() {
+            rows.iter().for_each(|&row| labels[row] = fold);
+        }
+        labels
+    }
+
     /// The rows of one fold.
     pub(crate) fn rows(&self, fold: usize) -> &[usize] {
         &self.0[fold]

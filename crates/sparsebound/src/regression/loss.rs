@@ -38,6 +38,10 @@ pub(crate) struct Loss {
 }
 
 impl Loss {
+    pub(crate) fn new(mean: f64, weight: f64) -> Self {
+        Self { mean, weight }
+    }
+
     /// From each row's residual and weight.
     pub(crate) fn of(rows: impl Iterator<Item = (f64, f64)>) -> Self {
         Self::merged(rows.map(|(residual, weight)| Self { mean: residual * residual, weight }))
