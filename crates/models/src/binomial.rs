@@ -15,7 +15,7 @@ const SMALL_MEAN: f64 = 12.0;
 ///
 /// The value of rank `i` is Beta(`i`, `trials + 1 − i`), and settles all the values on one side of
 /// it. Taking `i` at the mean leaves a problem whose mean is about the square root of this one's.
-pub(crate) fn binomial(rng: &mut Stream, trials: u64, chance: f64) -> u64 {
+pub fn binomial(rng: &mut Stream, trials: u64, chance: f64) -> u64 {
     if chance > 0.5 {
         return trials - binomial(rng, trials, 1.0 - chance);
     }
@@ -35,7 +35,7 @@ pub(crate) fn binomial(rng: &mut Stream, trials: u64, chance: f64) -> u64 {
 }
 
 /// `count` independent standard exponential values, least first, each drawn only when asked for.
-pub(crate) fn rising_exponentials(rng: &mut Stream, count: u64) -> impl Iterator<Item = f64> {
+pub fn rising_exponentials(rng: &mut Stream, count: u64) -> impl Iterator<Item = f64> {
     (1..=count).rev().scan(0.0, |time, left| {
         *time += rng.sample::<f64, _>(Exp1) / left as f64;
         Some(*time)

@@ -32,6 +32,7 @@ mod signal;
 mod stream;
 mod tail;
 
+pub use binomial::{binomial, rising_exponentials};
 pub use design::Design;
 pub use error::ModelError;
 pub use means::{MeansModel, MeansSample};
