@@ -11,6 +11,7 @@ mod generate;
 mod input;
 mod interrupt;
 mod output;
+mod plan;
 mod predict;
 mod progress;
 mod regression;
@@ -46,6 +47,8 @@ enum Command {
     Predict(predict::Args),
     /// Compute the bounds, rates and exact risks that apply to a sparse problem
     Bounds(bounds::Args),
+    /// Find the signal or rows that a power needs, or the gamma for a target FDR
+    Plan(Box<plan::Args>),
     /// Measure the risk and the false picks of rules for sparse means, by Monte Carlo
     Simulate(Box<simulate::Args>),
     /// Write a data set drawn from the means model or the regression model
@@ -79,6 +82,7 @@ fn execute(cli: Cli) -> anyhow::Result<()> {
         Command::Fit(args) => fit::run(*args),
         Command::Predict(args) => predict::run(args),
         Command::Bounds(args) => bounds::run(args),
+        Command::Plan(args) => plan::run(*args),
         Command::Simulate(args) => simulate::run(*args),
         Command::Generate(args) => generate::run(args),
     })

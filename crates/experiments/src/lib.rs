@@ -26,6 +26,7 @@ mod estimator;
 mod exact;
 mod means;
 mod penalised;
+pub mod planning;
 mod regression;
 mod score;
 mod study;

@@ -23,6 +23,7 @@
 pub mod bounds;
 pub mod fit;
 pub mod generate;
+pub mod plan;
 pub mod predict;
 pub mod regression;
 pub mod rules;

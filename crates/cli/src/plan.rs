@@ -1,0 +1,121 @@
+//! `sparsebound plan`.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::ensure;
+use sparsebound::parse_count;
+use sparsebound::plan::{Options, plan_with};
+use sparsebound::rules::{RuleName, Rules, Weights};
+
+use crate::interrupt;
+use crate::output::{self, Destination};
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub(crate) struct Args {
+    /// Number of means
+    #[arg(long, value_parser = parse_count)]
+    p: u64,
+    /// Number of signals
+    #[arg(long, value_parser = parse_count)]
+    s: u64,
+    /// Size of each signal [default: solved for]
+    #[arg(long)]
+    a: Option<f64>,
+    /// Standard deviation of one row [default: 1]
+    #[arg(long, value_name = "S")]
+    sigma: Option<f64>,
+    /// Rows averaged for each mean [default: solved for, given --a and a power or recovery; else 1]
+    #[arg(long, visible_alias = "rows", value_parser = parse_count)]
+    n: Option<u64>,
+    /// Solve for the gamma, level or threshold that holds this false discovery rate
+    #[arg(long, value_name = "Q")]
+    fdr: Option<f64>,
+    /// Solve for the signal or rows that find this share of the signals [default: 0.8 with no --a]
+    #[arg(long, value_name = "W")]
+    power: Option<f64>,
+    /// Solve for the signal or rows that pick exactly the signals with this chance
+    #[arg(long, value_name = "R")]
+    recovery: Option<f64>,
+    /// Draw risk against false picks, with the impossible region shaded
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+    /// Write the words, the table and the plot as one page
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Seed of the random numbers [default: 0]
+    #[arg(long, value_parser = parse_count)]
+    seed: Option<u64>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    rules: RuleArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Rules")]
+struct RuleArgs {
+    /// The rules; the first is planned for [default: minimax, or top for --recovery]
+    #[arg(long, value_name = "R1,R2", value_delimiter = ',')]
+    rule: Vec<RuleName>,
+    /// Penalty weights, for minimax, consistent, and slope with log weights [default: 2.1]
+    #[arg(long, value_name = "G1,G2", value_delimiter = ',')]
+    gamma: Vec<f64>,
+    /// Levels, for bh, and slope with its weights [default: 0.05]
+    #[arg(long, value_name = "Q1,Q2", value_delimiter = ',')]
+    level: Vec<f64>,
+    /// Thresholds, for hard, soft, mcp and scad [default: sigma sqrt(2 ln p)]
+    #[arg(long, value_name = "T1,T2", value_delimiter = ',')]
+    threshold: Vec<f64>,
+    /// The multiple of the threshold from which mcp and scad shrink nothing [default: 3 and 3.7]
+    #[arg(long, value_name = "C")]
+    concavity: Option<f64>,
+    /// The most values that minimax may keep [default: no cap]
+    #[arg(long, value_name = "K", value_parser = parse_count)]
+    max_size: Option<u64>,
+    /// The weights of slope: bh, log, or all p of them between commas [default: bh]
+    #[arg(long, value_name = "WEIGHTS")]
+    slope_weights: Option<Weights>,
+    /// The s that scaled, adaptive and top are told [default: the truth]
+    #[arg(long, value_name = "S", value_parser = parse_count)]
+    assumed_s: Option<u64>,
+    /// The a that scaled is told [default: the truth]
+    #[arg(long, value_name = "A")]
+    assumed_a: Option<f64>,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let Args { p, s, a, sigma, n, fdr, power, recovery, rules, .. } = args;
+    let rules = Rules {
+        names: rules.rule,
+        gamma: rules.gamma,
+        level: rules.level,
+        threshold: rules.threshold,
+        concavity: rules.concavity,
+        max_size: rules.max_size,
+        slope_weights: rules.slope_weights,
+        assumed_s: rules.assumed_s,
+        assumed_a: rules.assumed_a,
+    };
+    let seed = args.seed.unwrap_or_default();
+    let options = Options { p, s, a, sigma, n, fdr, power, recovery, rules, seed };
+    let cancel = interrupt::catch();
+    let start = Instant::now();
+    let plan = plan_with(&options, &cancel)?;
+    if args.json {
+        output::print_json(&plan, Duration::ZERO, start.elapsed())?;
+    } else {
+        plan.notes.iter().for_each(|note| output::remark("note", note));
+        output::print(|out| write!(out, "{plan}"))?;
+    }
+    for (path, text) in [(args.plot, plan.plot().to_svg()), (args.report, plan.page().to_html())] {
+        let Some(path) = path else { continue };
+        ensure!(path.as_os_str() != "-", "plots and reports need a file of their own");
+        let file = Destination::open(&path)?;
+        file.write(|out| out.write_all(text.as_bytes()))?;
+        file.commit()?;
+    }
+    Ok(())
+}

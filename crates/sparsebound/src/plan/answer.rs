@@ -1,0 +1,212 @@
+//! Solving for what the options leave out.
+
+use sparsebound_core::{Level, SignalStrength, Sparsity};
+use sparsebound_experiments::Rule;
+use sparsebound_experiments::planning::{Case, Dial, Figure, Goal, Planner, PlanningError, Worst};
+use sparsebound_report::significant;
+
+use super::PlanError;
+use super::options::{Question, USUAL_POWER};
+use crate::rules::RuleName;
+
+/// The significant digits of a solved signal, gamma, level or threshold.
+pub(super) const DIGITS: usize = 5;
+
+/// The signal and the rows.
+#[derive(Clone, Copy)]
+pub(super) struct Scale {
+    /// In the data's units.
+    pub(super) a: Option<f64>,
+    pub(super) n: u64,
+    /// Whichever of the two was solved for.
+    pub(super) solved: Option<Figure>,
+    /// In standard errors.
+    pub(super) case: Case,
+}
+
+/// A problem with nothing left out. Rules and settings are in standard errors.
+pub(super) struct Answer {
+    pub(super) scale: Scale,
+    pub(super) goal: Option<Goal>,
+    /// The first is the one planned for.
+    pub(super) rules: Vec<(RuleName, Rule)>,
+    /// Its dial, if that was solved for.
+    pub(super) setting: Option<Figure>,
+    /// Whether that is the setting for the worst signal, since none was stated.
+    pub(super) for_worst: bool,
+    pub(super) worst: Option<Worst>,
+    /// What the goal needs at the worst signal's setting.
+    pub(super) worst_needs: Option<Scale>,
+    pub(super) notes: Vec<String>,
+}
+
+/// Rounds up, or else down, so that what is printed still meets the target.
+fn rounded(value: f64, up: bool) -> f64 {
+    let step = 10_f64.powf(value.log10().floor() + 1.0 - DIGITS as f64);
+    // The allowance keeps a root's last bits from costing a whole step.
+    let steps = if up { (value / step - 1e-3).ceil() } else { (value / step + 1e-3).floor() };
+    format!("{:.*e}", DIGITS - 1, steps * step).parse().unwrap_or(value)
+}
+
+pub(super) fn failure(name: RuleName, error: PlanningError) -> PlanError {
+    match error {
+        PlanningError::Interrupted => PlanError::Interrupted,
+        PlanningError::Parameter(error) => error.into(),
+        PlanningError::NoDial => PlanError::IllPosed(
+            "--fdr sets a gamma, level or threshold, and this rule has none: choose minimax, \
+             consistent, bh, hard, soft, mcp, scad, or slope with bh or log weights",
+        ),
+        error => PlanError::Rule(name, error),
+    }
+}
+
+struct Solver<'a> {
+    question: &'a Question<'a>,
+    planner: &'a Planner,
+    name: RuleName,
+}
+
+pub(super) fn solve(question: &Question<'_>, planner: &Planner) -> Result<Answer, PlanError> {
+    let Question { options, sparsity, fdr, .. } = *question;
+    let n = options.n.unwrap_or(1);
+    let noise = Case::new(sparsity, 0.0).map_err(|error| failure(RuleName::default(), error))?;
+    let (name, rule) = question.rules(noise, question.unit(n))?.swap_remove(0);
+    let solver = Solver { question, planner, name };
+    let mut notes = Vec::new();
+
+    let usual = (options.a.is_none() && options.s > 0).then_some(Level::new(USUAL_POWER)?);
+    let goal = question.goal.or(usual.map(Goal::Power));
+    let for_worst = fdr.is_some() && question.goal.is_none() && options.a.is_none();
+    let mut worst = match fdr.map(|fdr| planner.worst_setting_for(fdr, &rule, sparsity)) {
+        Some(Err(PlanningError::OutOfReach(nearest))) if !for_worst => {
+            notes.push(format!("For the worst signal, {}.", no_setting(nearest)));
+            None
+        }
+        found => found.transpose().map_err(|error| solver.no_setting(error))?,
+    };
+    let worst_rule = |worst: &Worst, n| solver.set(&rule, worst.setting, question.unit(n));
+
+    let scale = match (goal, &worst) {
+        (None, _) => solver.scale(options.a, n, None)?,
+        (Some(goal), Some(worst)) if for_worst => {
+            solver.needs(goal, &worst_rule(worst, n)?.0, None)?
+        }
+        (Some(goal), _) => solver.needs(goal, &rule, fdr)?,
+    };
+    let unit = question.unit(scale.n);
+    let mut rules = question.rules(scale.case, unit)?;
+    let (mut setting, mut worst_needs) = (None, None);
+    if let Some(fdr) = fdr {
+        let found = match &worst {
+            Some(worst) if for_worst => worst.setting,
+            _ => planner.setting_for(fdr, &rule, scale.case).map_err(|e| solver.no_setting(e))?,
+        };
+        let (set, found) = solver.set(&rule, found, unit)?;
+        if let Some(worst) = &mut worst {
+            worst.setting = worst_rule(worst, scale.n)?.1;
+            // The stated signal is one of those that the worst is chosen from.
+            if is_stricter(&rule, found.value, worst.setting.value) {
+                let fdr = planner.forecast(&set, scale.case).map_err(|e| failure(name, e))?.fdr;
+                *worst = Worst { setting: found, case: scale.case, strong: false, fdr };
+            }
+            if let Some(goal) = question.goal {
+                worst_needs = match solver.needs(goal, &worst_rule(worst, scale.n)?.0, None) {
+                    Err(PlanError::Unreachable(_)) => None,
+                    needs => Some(needs?),
+                };
+            }
+        }
+        (rules[0].1, setting) = (set, Some(found));
+    }
+    Ok(Answer { scale, goal, rules, setting, for_worst, worst, worst_needs, notes })
+}
+
+fn is_stricter(rule: &Rule, one: f64, other: f64) -> bool {
+    if let Some((Dial::Level, _)) = Dial::of(rule) { one < other } else { one > other }
+}
+
+fn no_setting(nearest: Figure) -> String {
+    format!(
+        "no setting of the rule holds that FDR: it stays at {}, since nulls cost almost nothing \
+         once most values are kept. Give a smaller --s, --max-size with minimax, or --rule bh",
+        significant(nearest.value, 2)
+    )
+}
+
+impl Solver<'_> {
+    fn no_setting(&self, error: PlanningError) -> PlanError {
+        match error {
+            PlanningError::OutOfReach(nearest) => PlanError::Unreachable(no_setting(nearest)),
+            error => failure(self.name, error),
+        }
+    }
+
+    /// `rule` at `setting`, which is rounded in the data's units.
+    fn set(&self, rule: &Rule, setting: Figure, unit: f64) -> Result<(Rule, Figure), PlanError> {
+        let value = match Dial::of(rule) {
+            Some((Dial::Threshold, _)) => rounded(setting.value * unit, true) / unit,
+            dial => rounded(setting.value, !matches!(dial, Some((Dial::Level, _)))),
+        };
+        let rule = Dial::turn(rule, value).map_err(|error| failure(self.name, error))?;
+        Ok((rule, Figure { value, ..setting }))
+    }
+
+    fn scale(&self, a: Option<f64>, n: u64, solved: Option<Figure>) -> Result<Scale, PlanError> {
+        let case = Case::new(self.question.sparsity, a.unwrap_or(0.0) / self.question.unit(n));
+        Ok(Scale { a, n, solved, case: case.map_err(|error| failure(self.name, error))? })
+    }
+
+    /// The signal, or given that the rows, with which `rule` meets `goal`.
+    fn needs(&self, goal: Goal, rule: &Rule, fdr: Option<Level>) -> Result<Scale, PlanError> {
+        let Question { options, sparsity, sigma, .. } = *self.question;
+        let rule_at = |case: Case| match (rule, SignalStrength::new(case.a())) {
+            (&Rule::Scaled { s, .. }, Ok(a)) if options.rules.assumed_a.is_none() => {
+                Rule::Scaled { s, a }
+            }
+            _ => rule.clone(),
+        };
+        let found = self.planner.signal_for(goal, sparsity, rule_at, fdr);
+        let found = found.map_err(|error| self.no_signal(goal, error))?;
+        let Some(a) = options.a else {
+            let n = options.n.unwrap_or(1);
+            let found = found.times(self.question.unit(n));
+            let value = rounded(found.value, true);
+            return self.scale(Some(value), n, Some(Figure { value, ..found }));
+        };
+        let rows = (found.value * (sigma / a)).powi(2);
+        if !(rows <= Sparsity::MAX_DIMENSION as f64) {
+            return Err(PlanError::Unreachable(format!(
+                "that takes over 9e15 rows: the signal must be {} standard errors, and a is {} sigma",
+                significant(found.value, 3),
+                significant(a / sigma, 3)
+            )));
+        }
+        let value = rows.ceil().max(1.0);
+        let solved = Figure { value, ..found.times(2.0 * rows / found.value) };
+        self.scale(Some(a), value as u64, Some(solved))
+    }
+
+    fn no_signal(&self, goal: Goal, error: PlanningError) -> PlanError {
+        let (name, target) = (self.name, goal.target());
+        let what = if let Goal::Power(_) = goal { "power" } else { "chance of exact recovery" };
+        let shown = |figure: Figure| significant(figure.value, 3);
+        PlanError::Unreachable(match (error, goal) {
+            (PlanningError::NeedsNoSignal(figure), _) => format!(
+                "the {what} of rule {name} is {} by chance alone, so {target} needs no signal: ask \
+                 for more, make the rule stricter, or give --a alone to see what a signal gives",
+                shown(figure)
+            ),
+            (PlanningError::OutOfReach(figure), Goal::Power(_)) => format!(
+                "however strong the signal, the power of rule {name} stays at {}: ask for less, or \
+                 let the rule keep more, through --max-size, --assumed-s or its threshold",
+                shown(figure)
+            ),
+            (PlanningError::OutOfReach(figure), Goal::Recovery(_)) => format!(
+                "however strong the signal, the {what} of rule {name} stays at {}: ask for less, \
+                 use a higher --gamma or --threshold or a lower --level, or use --rule top",
+                shown(figure)
+            ),
+            (error, _) => return failure(name, error),
+        })
+    }
+}
