@@ -50,7 +50,18 @@ pub(crate) fn case(name: &str) -> String {
 /// The JSON result of selecting for `y` in `input`.
 #[track_caller]
 pub(crate) fn select(options: &str, input: &str) -> Value {
-    let json = stdout(&format!("select - --response y --json {options}"), input);
+    regression("select", options, input)
+}
+
+/// The JSON result of fitting a path to `y` in `input`.
+#[track_caller]
+pub(crate) fn fit(options: &str, input: &str) -> Value {
+    regression("fit", options, input)
+}
+
+#[track_caller]
+fn regression(job: &str, options: &str, input: &str) -> Value {
+    let json = stdout(&format!("{job} - --response y --json {options}"), input);
     serde_json::from_str(&json).expect("strict JSON")
 }
 

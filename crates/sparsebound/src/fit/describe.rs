@@ -120,10 +120,17 @@ fn about(run: &Run, found: &Found) -> Vec<String> {
 fn about_end(run: &Run, Found { path, errors, .. }: &Found) -> Option<String> {
     let (best, last) = (&path.points[Estimate::first_lowest(errors.iter())?], path.points.last()?);
     let is_last = best.alpha == last.alpha && best.terms == last.terms;
-    let is_one = matches!(&run.method.grid, Grid::Given(alphas) if alphas.len() == 1);
-    let could_grow = last.alpha.is_some()
-        || last.coefficients.len() + path.unusable_columns.len() < run.data.x.ncols();
-    (run.choice?.needs_folds() && is_last && could_grow && !is_one).then(|| {
+    let could_go_on = match (&run.method.grid, last.alpha) {
+        (Grid::Given(alphas), _) => alphas.len() > 1,
+        (_, Some(_)) => true,
+        // Forward selection may have ended because no term was left that helps.
+        (&Grid::Spaced { points, .. }, None) => {
+            let is_capped =
+                path.points.len() == points || Some(last.terms.len()) == run.method.max_size;
+            is_capped && last.terms.len() < run.data.terms.len()
+        }
+    };
+    (run.choice?.needs_folds() && is_last && could_go_on).then(|| {
         let further = last.alpha.map_or("a larger size".to_owned(), |alpha| {
             format!("an alpha below {}", significant(alpha, 4))
         });

@@ -75,9 +75,11 @@ impl Fit {
         let shown = profile.first().and_then(|point| point.blend);
         let mut series = Vec::new();
         if errors().next().is_some() {
-            let name = format!("CV error with one standard error{}", of_blend(shown));
-            let bars = errors().map(|(x, cv)| (x, cv.mse, cv.standard_error.unwrap_or(0.0)));
-            series.push(Series::estimates(name, bars));
+            let curve = errors().map(|(x, cv)| (x, cv.mse));
+            series.push(Series::line(format!("CV error{}", of_blend(shown)), curve));
+            let limits = errors()
+                .filter_map(|(x, cv)| cv.standard_error.map(|e| (x, cv.mse - e, cv.mse + e)));
+            series.push(Series::band("one standard error", limits).same_colour());
             // Blends are not negative, so their bits sort as they do.
             let blends =
                 BTreeSet::from_iter(self.path.iter().flat_map(|p| p.blend).map(f64::to_bits));
@@ -90,7 +92,7 @@ impl Fit {
         }
         let test = Vec::from_iter(profile.iter().filter_map(|p| Some((place(p), p.test_mse?))));
         if !test.is_empty() {
-            series.push(Series::points(format!("test error{}", of_blend(shown)), test));
+            series.push(Series::line(format!("test error{}", of_blend(shown)), test));
         }
         series
     }
