@@ -1,11 +1,10 @@
 //! `sparsebound bounds`.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use sparsebound::bounds::{
-    LossPower, Setting, SignalStrength, Sparsity, Survey, Threshold, Value, fill_table, survey,
+    LossPower, Setting, SignalStrength, Sparsity, Threshold, fill_table, survey,
 };
 use sparsebound::{NoiseLevel, parse_count};
 
@@ -72,25 +71,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         return output::print_json(&found, Duration::ZERO, start.elapsed());
     }
     found.notes.iter().for_each(|note| output::remark("note", note));
-    output::print(|out| write_text(out, &found))
+    output::print(|out| write!(out, "{found}"))
 }
 
 fn run_table(path: &Path) -> anyhow::Result<()> {
     let filled = fill_table(input::table(path)?)?;
     filled.notes.iter().for_each(|note| output::remark("note", note));
     output::print(|out| filled.table.write_csv(out))
-}
-
-fn write_text(out: &mut dyn Write, found: &Survey) -> io::Result<()> {
-    let inputs = found.inputs.iter().map(|&(name, x)| format!("{name} = {}", Value::from(x)));
-    writeln!(out, "{}", inputs.collect::<Vec<_>>().join(", "))?;
-    if let Some(regime) = found.regime {
-        writeln!(out, "Regime: {regime}")?;
-    }
-    writeln!(out, "\n{}", found.table())?;
-    writeln!(
-        out,
-        "A lower bound is on the worst case over the class: one signal vector may do better."
-    )?;
-    writeln!(out, "A rate holds up to a constant or in a limit, and is not a bound.")
 }

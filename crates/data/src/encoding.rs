@@ -5,6 +5,8 @@ use std::iter;
 
 use serde::{Deserialize, Serialize};
 
+use crate::DataError;
+use crate::products::product_name;
 use crate::schema::tidy;
 
 /// The recipe for each column of a design matrix, which builds the same columns from new data.
@@ -68,6 +70,32 @@ impl Encoding {
     pub fn inputs_among(&self, names: &[impl AsRef<str>]) -> Vec<usize> {
         let wanted: HashSet<&str> = self.input_names().collect();
         (0..names.len()).filter(|&place| wanted.contains(&*tidy(names[place].as_ref()))).collect()
+    }
+
+    /// The same recipe, for a table in which the inputs have these names.
+    ///
+    /// # Errors
+    /// If two of them are the same.
+    ///
+    /// # Panics
+    /// Unless there is one name for each input.
+    pub fn with_input_names(mut self, names: &[String]) -> Result<Self, DataError> {
+        assert_eq!(names.len(), self.inputs.len(), "each input needs one name");
+        let mut seen = HashSet::new();
+        for (input, name) in iter::zip(&mut self.inputs, names) {
+            input.name = tidy(name);
+            if !seen.insert(&input.name) {
+                return Err(DataError::DuplicateName(name.clone()));
+            }
+        }
+        for Recipe { name, parts } in &mut self.columns {
+            let part_names = parts.iter().map(|&Part { input, level }| {
+                let Input { name, levels } = &self.inputs[input];
+                level.map_or(name.clone(), |level| format!("{name}={}", levels[level]))
+            });
+            *name = part_names.reduce(|a, b| product_name(&a, &b)).unwrap_or_default();
+        }
+        Ok(self)
     }
 
     /// For each of `rows`, `intercept` plus the given columns, each times its coefficient.

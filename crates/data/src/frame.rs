@@ -91,6 +91,15 @@ impl<'a> Frame<'a> {
         &self.names
     }
 
+    /// `name`, with as many underscores added as it takes to be no column's name, nor empty.
+    pub fn unused_name(&self, name: &str) -> String {
+        let mut name = tidy(name);
+        while name.is_empty() || self.names.contains(&name) {
+            name.push('_');
+        }
+        name
+    }
+
     /// The values of a column, unless they stand for labels.
     pub(crate) fn numbers(&self, column: usize) -> Option<&[f64]> {
         (!self.labels.contains_key(&column)).then(|| {

@@ -112,6 +112,6 @@ impl Design {
     }
 }
 
-fn product_name(a: &str, b: &str) -> String {
+pub(crate) fn product_name(a: &str, b: &str) -> String {
     if a == b { format!("{a}^2") } else { format!("{a}:{b}") }
 }

@@ -97,6 +97,14 @@ impl Model {
         &self.encoding
     }
 
+    /// The same model, for a table in which its inputs have these names.
+    ///
+    /// # Errors
+    /// As for [`Encoding::with_input_names`].
+    pub fn with_input_names(self, names: &[String]) -> Result<Self, DataError> {
+        Ok(Self { encoding: self.encoding.with_input_names(names)?, ..self })
+    }
+
     /// Reads a model from its JSON.
     ///
     /// # Errors

@@ -1,15 +1,20 @@
 //! Every quantity that one setting determines.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use sparsebound_bounds::{
     EvaluationError, Inputs, InvalidParameter, LossPower, NoiseLevel, Quantity, Regime,
     SignalStrength, Sparsity, Threshold, Value, regime,
 };
-use sparsebound_report::{Cell, Table};
+use sparsebound_report::{Cell, Page, Table};
 
 const DIGITS: usize = 6;
+const CAVEATS: [&str; 2] = [
+    "A lower bound is on the worst case over the class: one signal vector may do better.",
+    "A rate holds up to a constant or in a limit, and is not a bound.",
+];
 
 /// A problem, and optionally a risk budget or a threshold to judge in it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -149,6 +154,25 @@ impl Survey {
             ]);
         }
         table
+    }
+
+    /// The same as a page, with the setting and the notes.
+    pub fn page(&self) -> Page {
+        let page = self.heading().fold(Page::new("Bounds"), Page::paragraph);
+        page.table(&self.table()).list(CAVEATS).list(&self.notes)
+    }
+
+    fn heading(&self) -> impl Iterator<Item = String> {
+        let inputs = self.inputs.iter().map(|&(name, x)| format!("{name} = {}", Value::from(x)));
+        let regime = self.regime.map(|regime| format!("Regime: {regime}"));
+        [inputs.collect::<Vec<_>>().join(", ")].into_iter().chain(regime)
+    }
+}
+
+impl fmt::Display for Survey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.heading().try_for_each(|line| writeln!(f, "{line}"))?;
+        writeln!(f, "\n{}\n{}", self.table(), CAVEATS.join("\n"))
     }
 }
 
