@@ -1,7 +1,7 @@
 //! Results go to standard output or a file, and all else to standard error.
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -100,6 +100,50 @@ impl Destination {
         let Self::File(file) = self else { return Ok(()) };
         let failure = failed(file.path());
         file.commit().context(failure)
+    }
+}
+
+/// Writes one form of a result, such as its plot.
+pub(crate) type Writer<T> = fn(&T, &mut dyn Write) -> io::Result<()>;
+
+/// The files that a result goes to, besides standard output.
+pub(crate) struct Files<T>(Vec<(Destination, Writer<T>)>);
+
+impl<T> Files<T> {
+    /// Opens a file of its own for each option that has a path, apart from the `inputs`.
+    pub(crate) fn open<const N: usize>(
+        wanted: [(&str, &Option<PathBuf>, Writer<T>); N],
+        inputs: &[&Path],
+    ) -> anyhow::Result<Self> {
+        let mut files: Vec<(Destination, Writer<T>)> = Vec::new();
+        for (option, path, writer) in wanted {
+            let Some(path) = path else { continue };
+            let other_image = ["png", "pdf", "jpg", "jpeg"]
+                .iter()
+                .any(|kind| path.extension() == Some(kind.as_ref()));
+            ensure!(
+                !other_image,
+                "{option} cannot write {}: plots are SVG, reports HTML and models JSON",
+                path.display()
+            );
+            let file = Destination::open_apart(path, inputs)?;
+            let taken = files
+                .iter()
+                .map(|(other, _)| other)
+                .chain([&Destination::Stdout])
+                .any(|other| other.is_same_as(&file));
+            ensure!(!taken, "{option} needs a file of its own, but {} is in use", path.display());
+            files.push((file, writer));
+        }
+        Ok(Self(files))
+    }
+
+    /// One file that fails does not cost the others.
+    pub(crate) fn write(self, result: &T) -> anyhow::Result<()> {
+        let write = |(file, writer): (Destination, Writer<T>)| {
+            file.write(|out| writer(result, out)).and_then(|()| file.commit())
+        };
+        self.0.into_iter().map(write).fold(Ok(()), Result::and)
     }
 }
 

@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::ensure;
 use sparsebound::parse_count;
-use sparsebound::plan::{Options, plan_with};
+use sparsebound::plan::{Options, Plan, plan_with};
 use sparsebound::rules::{RuleName, Rules, Weights};
 
 use crate::interrupt;
-use crate::output::{self, Destination};
+use crate::output::{self, Files, Writer};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -101,21 +100,18 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     };
     let seed = args.seed.unwrap_or_default();
     let options = Options { p, s, a, sigma, n, fdr, power, recovery, rules, seed };
+    let wanted: [(_, _, Writer<Plan>); 2] = [
+        ("--plot", &args.plot, |plan, out| out.write_all(plan.plot().to_svg().as_bytes())),
+        ("--report", &args.report, |plan, out| out.write_all(plan.page().to_html().as_bytes())),
+    ];
     let cancel = interrupt::catch();
-    let start = Instant::now();
+    let (files, start) = (Files::open(wanted, &[])?, Instant::now());
     let plan = plan_with(&options, &cancel)?;
-    if args.json {
-        output::print_json(&plan, Duration::ZERO, start.elapsed())?;
+    let printed = if args.json {
+        output::print_json(&plan, Duration::ZERO, start.elapsed())
     } else {
         plan.notes.iter().for_each(|note| output::remark("note", note));
-        output::print(|out| write!(out, "{plan}"))?;
-    }
-    for (path, text) in [(args.plot, plan.plot().to_svg()), (args.report, plan.page().to_html())] {
-        let Some(path) = path else { continue };
-        ensure!(path.as_os_str() != "-", "plots and reports need a file of their own");
-        let file = Destination::open(&path)?;
-        file.write(|out| out.write_all(text.as_bytes()))?;
-        file.commit()?;
-    }
-    Ok(())
+        output::print(|out| write!(out, "{plan}"))
+    };
+    printed.and(files.write(&plan))
 }

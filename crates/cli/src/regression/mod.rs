@@ -3,7 +3,7 @@
 mod args;
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
@@ -18,7 +18,7 @@ use sparsebound::report::{Page, Plot};
 pub(crate) use args::Args;
 
 use crate::input::{with_remedy, with_remedy_for_new_data};
-use crate::output::{self, Destination};
+use crate::output::{self, Files, Writer};
 use crate::progress::ProgressLine;
 use crate::{input, interrupt};
 
@@ -29,8 +29,6 @@ pub(crate) trait Outcome: Serialize + Display {
     fn plot(&self) -> Plot;
     fn page(&self) -> Page;
 }
-
-type Writer<T> = fn(&T, &mut dyn Write) -> io::Result<()>;
 
 pub(crate) fn run<T: Outcome>(
     args: &Args,
@@ -63,11 +61,7 @@ pub(crate) fn run<T: Outcome>(
         result.notes().iter().for_each(|note| output::remark("note", note));
         output::print(|out| write!(out, "{result}"))
     };
-    // One output that fails must not cost the others.
-    let write = |(file, writer): (Destination, Writer<T>)| {
-        file.write(|out| writer(&result, out)).and_then(|()| file.commit())
-    };
-    files.into_iter().map(write).fold(printed, Result::and)
+    printed.and(files.write(&result))
 }
 
 fn read_test(path: &Path, data: &Dataset) -> anyhow::Result<NewData> {
@@ -75,7 +69,7 @@ fn read_test(path: &Path, data: &Dataset) -> anyhow::Result<NewData> {
     test.map_err(with_remedy_for_new_data).context("in the test data")
 }
 
-fn open_files<T: Outcome>(args: &Args) -> anyhow::Result<Vec<(Destination, Writer<T>)>> {
+fn open_files<T: Outcome>(args: &Args) -> anyhow::Result<Files<T>> {
     let wanted: [(_, _, Writer<T>); 3] = [
         ("--save", &args.save, |result, out| {
             let stopped = || io::Error::other("the work was stopped before a model was selected");
@@ -85,27 +79,7 @@ fn open_files<T: Outcome>(args: &Args) -> anyhow::Result<Vec<(Destination, Write
         ("--report", &args.report, |result, out| out.write_all(result.page().to_html().as_bytes())),
     ];
     let inputs: Vec<&Path> = args.test.iter().chain([&args.file]).map(AsRef::as_ref).collect();
-    let mut files: Vec<(Destination, Writer<T>)> = Vec::new();
-    for (option, path, writer) in wanted {
-        let Some(path) = path else { continue };
-        let other_image = ["png", "pdf", "jpg", "jpeg"]
-            .iter()
-            .any(|kind| path.extension() == Some(kind.as_ref()));
-        ensure!(
-            !other_image,
-            "{option} cannot write {}: plots are SVG, reports HTML and models JSON",
-            path.display()
-        );
-        let file = Destination::open_apart(path, &inputs)?;
-        let taken = files
-            .iter()
-            .map(|(other, _)| other)
-            .chain([&Destination::Stdout])
-            .any(|other| other.is_same_as(&file));
-        ensure!(!taken, "{option} needs a file of its own, but {} is in use", path.display());
-        files.push((file, writer));
-    }
-    Ok(files)
+    Files::open(wanted, &inputs)
 }
 
 fn with_advice(error: JobError, data: &Dataset) -> anyhow::Error {
