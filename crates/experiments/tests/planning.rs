@@ -113,7 +113,7 @@ fn the_limit_is_within_its_stated_error_where_it_takes_over() {
 
 #[test]
 fn a_heavy_penalty_takes_a_large_set_whole_or_not_at_all() -> Checked {
-    let (rule, (p, s)) = (minimax(6.0), (200_000, 5000));
+    let (rule, (p, s)) = (minimax(6.0), (800_000, 20_000));
     let a = Planner::default().signal_for(
         Goal::Power(level(0.3)),
         sparsity(p, s),
@@ -121,10 +121,10 @@ fn a_heavy_penalty_takes_a_large_set_whole_or_not_at_all() -> Checked {
         None,
     )?;
     assert_eq!(a.basis, Basis::Approximate);
-    let found = simulated(&rule, p, s, a.value, 1000).tp;
+    let found = simulated(&rule, p, s, a.value, 400).tp;
     assert!((found.mean() - 0.3 * s as f64).abs() < 4.5 * found.se(), "{found:?}");
     // The picks are all or nothing, so their number varies far more than a binomial's.
-    assert!(found.se() * 1000_f64.sqrt() > 0.2 * s as f64);
+    assert!(found.se() * 400_f64.sqrt() > 0.2 * s as f64);
     Ok(())
 }
 

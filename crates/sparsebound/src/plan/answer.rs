@@ -60,6 +60,9 @@ pub(super) fn failure(name: RuleName, error: PlanningError) -> PlanError {
     }
 }
 
+/// A rule, and the value that was found for its dial.
+type Set = (Rule, Figure);
+
 struct Solver<'a> {
     question: &'a Question<'a>,
     planner: &'a Planner,
@@ -86,37 +89,36 @@ pub(super) fn solve(question: &Question<'_>, planner: &Planner) -> Result<Answer
     };
     let worst_rule = |worst: &Worst, n| solver.set(&rule, worst.setting, question.unit(n));
 
-    let scale = match (goal, &worst) {
-        (None, _) => solver.scale(options.a, n, None)?,
-        (Some(goal), Some(worst)) if for_worst => {
-            solver.needs(goal, &worst_rule(worst, n)?.0, None)?
+    let (scale, set) = match (goal, fdr, &worst) {
+        (Some(goal), Some(fdr), _) if !for_worst => solver.both(goal, fdr, &rule)?,
+        (_, _, Some(worst)) if for_worst => {
+            let set = worst_rule(worst, n)?;
+            let scale = goal.map(|goal| solver.needs(goal, &set.0));
+            (scale.unwrap_or_else(|| solver.scale(None, n, None))?, Some(set))
         }
-        (Some(goal), _) => solver.needs(goal, &rule, fdr)?,
+        (Some(goal), ..) => (solver.needs(goal, &rule)?, None),
+        (None, ..) => {
+            let scale = solver.scale(options.a, n, None)?;
+            (scale, fdr.map(|fdr| solver.holding(fdr, &rule, scale)).transpose()?)
+        }
     };
-    let unit = question.unit(scale.n);
-    let mut rules = question.rules(scale.case, unit)?;
-    let (mut setting, mut worst_needs) = (None, None);
-    if let Some(fdr) = fdr {
-        let found = match &worst {
-            Some(worst) if for_worst => worst.setting,
-            _ => planner.setting_for(fdr, &rule, scale.case).map_err(|e| solver.no_setting(e))?,
-        };
-        let (set, found) = solver.set(&rule, found, unit)?;
-        if let Some(worst) = &mut worst {
-            worst.setting = worst_rule(worst, scale.n)?.1;
-            // The stated signal is one of those that the worst is chosen from.
-            if is_stricter(&rule, found.value, worst.setting.value) {
-                let fdr = planner.forecast(&set, scale.case).map_err(|e| failure(name, e))?.fdr;
-                *worst = Worst { setting: found, case: scale.case, strong: false, fdr };
-            }
-            if let Some(goal) = question.goal {
-                worst_needs = match solver.needs(goal, &worst_rule(worst, scale.n)?.0, None) {
-                    Err(PlanError::Unreachable(_)) => None,
-                    needs => Some(needs?),
-                };
-            }
+    let mut rules = question.rules(scale.case, question.unit(scale.n))?;
+    let (setting, mut worst_needs) = (set.as_ref().map(|set| set.1), None);
+    if let Some((worst, (set, setting))) = worst.as_mut().zip(set.as_ref()) {
+        worst.setting = worst_rule(worst, scale.n)?.1;
+        // The stated signal is one of those that the worst is chosen from.
+        if is_stricter(&rule, setting.value, worst.setting.value) {
+            let fdr = planner.forecast(set, scale.case).map_err(|error| failure(name, error))?.fdr;
+            *worst = Worst { setting: *setting, case: scale.case, strong: false, fdr };
         }
-        (rules[0].1, setting) = (set, Some(found));
+        let strict = worst_rule(worst, scale.n)?.0;
+        worst_needs = match question.goal.map(|goal| solver.needs(goal, &strict)) {
+            Some(Err(PlanError::Unreachable(_))) => None,
+            needs => needs.transpose()?,
+        };
+    }
+    if let Some((set, _)) = set {
+        rules[0].1 = set;
     }
     Ok(Answer { scale, goal, rules, setting, for_worst, worst, worst_needs, notes })
 }
@@ -142,7 +144,7 @@ impl Solver<'_> {
     }
 
     /// `rule` at `setting`, which is rounded in the data's units.
-    fn set(&self, rule: &Rule, setting: Figure, unit: f64) -> Result<(Rule, Figure), PlanError> {
+    fn set(&self, rule: &Rule, setting: Figure, unit: f64) -> Result<Set, PlanError> {
         let value = match Dial::of(rule) {
             Some((Dial::Threshold, _)) => rounded(setting.value * unit, true) / unit,
             dial => rounded(setting.value, !matches!(dial, Some((Dial::Level, _)))),
@@ -156,17 +158,47 @@ impl Solver<'_> {
         Ok(Scale { a, n, solved, case: case.map_err(|error| failure(self.name, error))? })
     }
 
+    /// `rule`, set to hold `fdr` at this `scale`.
+    fn holding(&self, fdr: Level, rule: &Rule, scale: Scale) -> Result<Set, PlanError> {
+        let found = self.planner.setting_for(fdr, rule, scale.case);
+        self.set(rule, found.map_err(|error| self.no_setting(error))?, self.question.unit(scale.n))
+    }
+
     /// The signal, or given that the rows, with which `rule` meets `goal`.
-    fn needs(&self, goal: Goal, rule: &Rule, fdr: Option<Level>) -> Result<Scale, PlanError> {
-        let Question { options, sparsity, sigma, .. } = *self.question;
+    fn needs(&self, goal: Goal, rule: &Rule) -> Result<Scale, PlanError> {
+        let Question { options, sparsity, .. } = *self.question;
         let rule_at = |case: Case| match (rule, SignalStrength::new(case.a())) {
             (&Rule::Scaled { s, .. }, Ok(a)) if options.rules.assumed_a.is_none() => {
                 Rule::Scaled { s, a }
             }
             _ => rule.clone(),
         };
-        let found = self.planner.signal_for(goal, sparsity, rule_at, fdr);
+        let found = self.planner.signal_for(goal, sparsity, rule_at, None);
+        self.reaching(found.map_err(|error| self.no_signal(goal, error))?)
+    }
+
+    /// The same, with `rule` set to hold `fdr` there.
+    fn both(&self, goal: Goal, fdr: Level, rule: &Rule) -> Result<(Scale, Option<Set>), PlanError> {
+        let found =
+            self.planner.signal_for(goal, self.question.sparsity, |_| rule.clone(), Some(fdr));
         let found = found.map_err(|error| self.no_signal(goal, error))?;
+        // Rounding the setting costs power, and next to a jump all of it. More signal buys it back.
+        let mut spare = 0.0;
+        loop {
+            let scale = self.reaching(found.times(1.0 + spare))?;
+            let set = self.holding(fdr, rule, scale)?;
+            let forecast = self.planner.forecast(&set.0, scale.case);
+            let reached = goal.of(&forecast.map_err(|error| failure(self.name, error))?);
+            if reached.value + reached.se().unwrap_or(0.0) >= goal.target() {
+                return Ok((scale, Some(set)));
+            }
+            spare = (2.0 * spare).max(2e-5).max(0.5 * found.se().unwrap_or(0.0) / found.value);
+        }
+    }
+
+    /// The least signal, or given that the fewest rows, that make `found` standard errors.
+    fn reaching(&self, found: Figure) -> Result<Scale, PlanError> {
+        let Question { options, sigma, .. } = *self.question;
         let Some(a) = options.a else {
             let n = options.n.unwrap_or(1);
             let found = found.times(self.question.unit(n));

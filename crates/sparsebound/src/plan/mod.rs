@@ -87,7 +87,11 @@ pub fn plan_with(options: &Options, cancel: &Cancel) -> Result<Plan, PlanError> 
         Goal::Recovery(chance) => ("recovery", chance.get()),
     }));
     let reached = results[0].power.map_or(0.0, |power| (power.value * 100.0).floor() / 100.0);
-    let power = targets.get("power").copied().unwrap_or(reached.clamp(0.5, 0.99));
+    let power = targets.get("power").copied().unwrap_or(if reached > 0.0 {
+        reached.min(0.99)
+    } else {
+        0.5
+    });
     let noise = Case::new(question.sparsity, 0.0).and_then(|noise| planner.forecast(rule, noise));
     let dial = |wanted| Dial::of(rule).and(results[0].parameters.get(dial_name(wanted)).copied());
     let mut plan = Plan {

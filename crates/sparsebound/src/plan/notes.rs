@@ -8,7 +8,7 @@ use super::options::{Question, USUAL_POWER};
 use super::{Plan, dial_name};
 use crate::rules::RuleName;
 
-/// A figure whose standard error is over this share of it is called rough.
+/// A standard error is large if it is over this share of the way from its target to 0 or 1.
 const ROUGH: f64 = 0.05;
 
 pub(super) fn notes(
@@ -55,8 +55,8 @@ pub(super) fn notes(
 
 fn on_rows(plan: &Plan) -> String {
     let (p, s) = (plan.p as f64, plan.s.max(1) as f64);
-    let start = "The figures are for means of n rows, or a regression on orthogonal columns. For a \
-                 random design they are approximate and hopeful";
+    let start = "The figures are for means of n rows, or a regression on orthogonal columns of \
+                 squared length n. For a random design they are only approximate, and optimistic";
     let scale = 2.0 * s * (1.0 + (p / s).ln());
     if (plan.n as f64) < 10.0 * scale {
         let scale = significant(scale, 2);
@@ -65,27 +65,22 @@ fn on_rows(plan: &Plan) -> String {
     format!("{start}.")
 }
 
+/// Whether a target is measured too roughly to be sure that it is met.
 fn on_precision(plan: &Plan) -> Option<String> {
     let result = &plan.results[0];
-    let (name, share) = (plan.targets.keys())
-        .filter_map(|&name| {
-            let (name, figure) = match name {
-                "fdr" => (
-                    "FDR",
-                    plan.worst
-                        .as_ref()
-                        .filter(|_| plan.for_worst)
-                        .map_or(result.fdr, |worst| worst.fdr),
-                ),
-                "power" => ("share missed", result.power?),
-                _ => ("chance of an error", result.exact_recovery),
-            };
-            Some((name, figure.se? / if name == "FDR" { figure.value } else { 1.0 - figure.value }))
-        })
-        .find(|&(_, share)| share > ROUGH)?;
+    let mut shares = plan.targets.iter().filter_map(|(&name, &target)| {
+        let se = match (name, &plan.worst) {
+            ("fdr", Some(worst)) if plan.for_worst => worst.fdr.se?,
+            ("fdr", _) => result.fdr.se?,
+            ("power", _) => result.power?.se?,
+            _ => result.exact_recovery.se?,
+        };
+        Some((name, se, se / target.min(1.0 - target)))
+    });
+    let (name, se, _) = shares.find(|&(.., share)| share > ROUGH)?;
     Some(format!(
-        "The {name} rests on rare events: its standard error is {:.0}% of it, and may be too low. \
-         Check the answer with a long run of simulate.",
-        100.0 * share
+        "The answer for --{name} rests on rare events. Its standard error of {} is large for that \
+         target, and may be too low: check it with a long run of simulate.",
+        significant(se, 1)
     ))
 }

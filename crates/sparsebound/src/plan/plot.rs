@@ -33,10 +33,10 @@ impl Tradeoff {
         };
         let steps = |count: u32| (0..=count).map(f64::from);
         let thresholds = || steps(100).map(|step| 0.1 + 0.12 * step);
+        // Closest together at 2, near which a large problem's false picks change fastest.
+        let gamma = |step: f64| 2.0 * (1.5 * (step - 9.0) * (step - 9.0).abs() / 225.0).exp();
         let planned = match Dial::of(rule) {
-            Some((Dial::Gamma, _)) => {
-                curve(rule, &mut steps(24).map(|step| 1.08_f64.powf(step) * 1.2))?
-            }
+            Some((Dial::Gamma, _)) => curve(rule, &mut steps(26).map(gamma))?,
             Some((Dial::Level, _)) => {
                 curve(rule, &mut steps(20).map(|step| 0.5_f64.powf(step) * 0.8))?
             }
@@ -83,7 +83,12 @@ impl Plan {
             1.25 * highest.min(8.0 * best.max(point(&self.results[0]).map_or(0.0, |at| at.1)));
 
         let x = Axis::log("expected false picks").range(left, right);
-        let y = Axis::linear("risk: expected sum of squared errors").range(0.0, top);
+        let label = "risk: expected sum of squared errors";
+        let y = if oracle > 0.0 && top > 8.0 * floor(left) {
+            Axis::log(label).range(0.4 * floor(right), 1.2 * top)
+        } else {
+            Axis::linear(label).range(0.0, top)
+        };
         let mut plot = Plot::new(self.problem(), x, y);
         if case.s() > 0 {
             let limits = along.map(|fp| (fp, 0.0, floor(fp)));
@@ -94,10 +99,13 @@ impl Plan {
             let dial = if self.gamma.is_some() { "gamma" } else { "level" };
             plot = plot.series(Series::line(format!("{}, any {dial}", self.rule), planned));
         }
-        let worst = self.worst.iter().filter(|_| !self.for_worst).map(|worst| &worst.result);
-        for (place, result) in self.results.iter().chain(worst).enumerate() {
+        let rows = self.rows();
+        for (place, result) in rows.iter().enumerate() {
             let Some(at) = point(result).filter(|at| inside(at) && at.1 <= top) else { continue };
-            plot = plot.series(Series::points(result.label(), [at]));
+            let alike = rows.iter().filter(|other| other.rule == result.rule).count();
+            let name =
+                if place == 0 || alike > 1 { result.label() } else { result.rule.to_string() };
+            plot = plot.series(Series::points(name, [at]));
             if place == 0 {
                 plot = plot.series(Series::rings("", [at]).same_colour());
             }

@@ -41,23 +41,28 @@ impl Figure {
         format!("{}±{}", significant(self.value, digits.min(known as usize)), significant(se, 1))
     }
 
-    /// In full, since it is to be used, and with its kind in words.
-    fn stated(self) -> String {
+    /// As an answer: in full, since it is to be used, and with its kind in words.
+    fn stated(self, name: &str) -> String {
         let kind = match (self.kind, self.se) {
             (_, Some(se)) => format!("simulated, ±{}", significant(se, 1)),
             (Kind::Approximate, _) => "approximate".to_owned(),
             _ => "exact".to_owned(),
         };
-        format!("{} ({kind})", significant(self.value, DIGITS))
+        match name {
+            "n" => format!("n = {} ({kind})", counted(self.value as u64, "row")),
+            _ => format!("{name} = {} ({kind})", significant(self.value, DIGITS)),
+        }
     }
 }
 
-fn stated(name: &str, figure: Figure) -> String {
-    if name != "n" {
-        return format!("{name} = {}", figure.stated());
-    }
-    let kind = figure.stated();
-    format!("n = {} rows {}", figure.value, &kind[kind.find('(').unwrap_or(0)..])
+/// A count, as briefly as it can be given in full.
+fn whole(count: u64) -> String {
+    let brief = format!("{count:e}");
+    if count >= 1_000_000 && brief.len() < 7 { brief } else { count.to_string() }
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", whole(count), if count == 1 { "" } else { "s" })
 }
 
 fn listed(values: &BTreeMap<&str, f64>) -> String {
@@ -72,7 +77,7 @@ fn listed(values: &BTreeMap<&str, f64>) -> String {
 
 impl RuleForecast {
     pub(super) fn label(&self) -> String {
-        format!("{} {}", self.rule, listed(&self.parameters))
+        format!("{} ({})", self.rule, listed(&self.parameters)).replace(" ()", "")
     }
 
     fn with_power(&self) -> String {
@@ -81,13 +86,18 @@ impl RuleForecast {
 }
 
 impl Plan {
+    /// The results, with the worst signal's setting second.
+    pub(super) fn rows(&self) -> Vec<&RuleForecast> {
+        let worst = self.worst.iter().map(|worst| &worst.result);
+        let worst = worst.filter(|result| result.parameters != self.results[0].parameters);
+        self.results[..1].iter().chain(worst).chain(&self.results[1..]).collect()
+    }
+
     /// What each rule gives, with a mark of each figure's kind.
     pub fn table(&self) -> Table {
         let mut table =
             Table::new(["rule", "risk", "false picks", "power", "FDR", "exact recovery"]);
-        let worst = self.worst.iter().map(|worst| &worst.result);
-        let worst = worst.filter(|result| result.parameters != self.results[0].parameters);
-        for result in self.results[..1].iter().chain(worst).chain(&self.results[1..]) {
+        for result in self.rows() {
             let RuleForecast { risk, fp, power, fdr, exact_recovery, .. } = *result;
             let figures = [risk, Some(fp), power, Some(fdr), Some(exact_recovery)];
             let cells = figures.map(|figure| Cell::from(figure.map(|figure| figure.marked(4))));
@@ -106,7 +116,7 @@ impl Plan {
     }
 
     pub(super) fn problem(&self) -> String {
-        let Self { p, s, n, .. } = self;
+        let [p, s, n] = [self.p, self.s, self.n].map(whole);
         let a = self.a.map_or_else(String::new, |a| format!(", a = {}", significant(a, DIGITS)));
         format!("p = {p}, s = {s}{a}, sigma = {}, n = {n}", significant(self.sigma, DIGITS))
     }
@@ -131,11 +141,11 @@ impl Plan {
         };
         let (scale, setting): (Vec<_>, Vec<_>) =
             self.solved.iter().partition(|(name, _)| ["a", "n"].contains(name));
-        let needs = scale.iter().map(|(name, figure)| stated(name, **figure));
+        let needs = scale.iter().map(|(name, figure)| figure.stated(name));
         lines.extend(needs.map(|needs| format!("{goal}, {} needs {needs}.", self.rule)));
         if let Some((fdr, (name, figure))) = self.targets.get("fdr").zip(setting.first()) {
             if !self.for_worst {
-                let setting = stated(name, **figure);
+                let setting = figure.stated(name);
                 lines.push(format!(
                     "For FDR {fdr} at this signal, use {setting}{}.",
                     result.with_power()
@@ -182,15 +192,15 @@ impl Plan {
 
 impl WorstSignal {
     fn sentences(&self, fdr: f64) -> Vec<String> {
-        let signals = format!("{} signal{}", self.s, if self.s == 1 { "" } else { "s" });
+        let signals = counted(self.s, "signal");
         let case = match self.a {
             _ if self.s == 0 => "pure noise".to_owned(),
             Some(a) => format!("{signals} of size {}", short(a)),
-            None => format!("{signals} of great size"),
+            None => format!("{signals} far above the noise"),
         };
         let power = self.result.with_power();
-        let settings = self.setting.iter().map(|(name, figure)| stated(name, *figure));
-        let needs = self.needs.iter().map(|(name, figure)| stated(name, *figure));
+        let settings = self.setting.iter().map(|(name, figure)| figure.stated(name));
+        let needs = self.needs.iter().map(|(name, figure)| figure.stated(name));
         (settings
             .map(|setting| format!("For FDR {fdr} at the worst signal, use {setting}{power}.")))
         .chain([format!("  The worst found is {case}.")])
