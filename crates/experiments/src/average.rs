@@ -10,6 +10,16 @@ pub struct Average {
 }
 
 impl Average {
+    /// The average with this [`count`](Self::count) and these [`sums`](Self::sums).
+    pub fn from_sums(count: u64, [sum, squared_deviations]: [f64; 2]) -> Self {
+        Self { count, sum, squared_deviations }
+    }
+
+    /// The sum of the values, and that of their squared deviations from the mean.
+    pub fn sums(&self) -> [f64; 2] {
+        [self.sum, self.squared_deviations]
+    }
+
     /// The number of replicates.
     pub fn count(&self) -> u64 {
         self.count
@@ -27,9 +37,14 @@ impl Average {
     }
 
     /// Takes in further replicates. The last bits depend on the order of merging.
+    #[inline]
     pub fn merge(&mut self, later: &Self) {
-        if self.count > 0 && later.count > 0 {
-            let (m, n) = (self.count as f64, later.count as f64);
+        let (m, n) = (self.count as f64, later.count as f64);
+        if self.count == later.count && self.count > 0 {
+            // The usual case, and the same with one division for three.
+            let difference = later.sum - self.sum;
+            self.squared_deviations += difference * (0.5 / n) * difference;
+        } else if self.count > 0 && later.count > 0 {
             self.squared_deviations += (later.mean() - self.mean()).powi(2) * (m * n / (m + n));
         }
         self.count += later.count;
@@ -37,7 +52,7 @@ impl Average {
         self.squared_deviations += later.squared_deviations;
     }
 
-    pub(crate) fn add(&mut self, value: f64) {
-        self.merge(&Self { count: 1, sum: value, squared_deviations: 0.0 });
+    pub(crate) fn of(value: f64) -> Self {
+        Self::from_sums(1, [value, 0.0])
     }
 }

@@ -1,89 +1,105 @@
 //! Sharing replicates among threads without letting the threads change the result.
 
-use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::iter;
+use std::ops::{ControlFlow, Range};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 use sparsebound_models::{Stream, stream};
 
-use crate::{Average, StudyError};
+use crate::{Average, Ledger, StudyError, Tally};
 
-/// Replicates in one block. Few, so that a short study of slow replicates still fills the cores.
-const BLOCK: u64 = 8;
+/// Even a short study has this many blocks, so that slow replicates fill the cores.
+const FEWEST_BLOCKS: u64 = 128;
 
-/// Blocks whose tallies are held at once, which bounds the memory.
-const WAVE: u64 = 4096;
-
-/// What a run of replicates adds up to.
-pub(crate) trait Tally: Clone + Send + Sync {
-    fn merge(&mut self, later: &Self);
+/// The replicates in a block, when there are so many in all and a block should have at most `most`.
+pub fn block_size(replicates: u64, most: u64) -> u64 {
+    1 << (replicates / FEWEST_BLOCKS).min(most).max(1).ilog2()
 }
 
-impl Tally for Average {
-    fn merge(&mut self, later: &Self) {
-        Average::merge(self, later);
+/// `replicates`, cut at the multiples of `size`.
+pub fn blocks(replicates: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> {
+    let mut start = replicates.start;
+    iter::from_fn(move || {
+        let end = (start - start % size).saturating_add(size).min(replicates.end);
+        Some(std::mem::replace(&mut start, end)..end).filter(|block| !block.is_empty())
+    })
+}
+
+/// Hands `jobs` in order to the threads of the caller's pool, each with scratch space of its own,
+/// until one breaks. Gives the value of the earliest to break.
+pub fn share_out<Job: Send, Scratch: Default, Stop: Send>(
+    jobs: impl Iterator<Item = Job> + Send,
+    work: impl Fn(Job, &mut Scratch) -> ControlFlow<Stop> + Send + Sync,
+) -> Option<Stop> {
+    let stopped = AtomicBool::new(false);
+    let jobs = jobs.take_while(|_| !stopped.load(Relaxed)).enumerate().par_bridge();
+    let stops = jobs.map_init(Scratch::default, |scratch, (place, job)| {
+        let stop = work(job, scratch).break_value()?;
+        stopped.store(true, Relaxed);
+        Some((place, stop))
+    });
+    stops.flatten_iter().min_by_key(|&(place, _)| place).map(|(_, stop)| stop)
+}
+
+/// A ledger for each of the `width` values of a replicate. It ends before the first replicate after
+/// which `proceed` refused, since that one may have been cut short.
+pub(crate) fn tally_block<T: Tally, Values: IntoIterator<Item = T>>(
+    replicates: Range<u64>,
+    width: usize,
+    proceed: impl Fn() -> bool,
+    mut values: impl FnMut(u64) -> Result<Values, StudyError>,
+) -> Result<Vec<Ledger<T>>, StudyError> {
+    let mut ledgers: Vec<_> = iter::repeat_with(Ledger::default).take(width).collect();
+    for replicate in replicates {
+        let values = values(replicate);
+        if !proceed() {
+            break;
+        }
+        for (ledger, value) in iter::zip(&mut ledgers, values?) {
+            ledger.push(replicate..replicate + 1, value);
+        }
     }
+    Ok(ledgers)
 }
 
-/// Adds each replicate to a copy of `empty`, in fixed blocks that are then merged in order.
-/// An error is that of the earliest replicate to give one. The tally ends before the earliest
-/// replicate that `proceed` refused.
+/// The totals of `run_block` over `replicates`, up to the first that a block left out. An error is
+/// that of the earliest replicate to give one.
 pub(crate) fn tally<T: Tally, Scratch: Default>(
     replicates: Range<u64>,
-    empty: &[T],
-    proceed: impl Fn() -> bool + Sync,
-    add: impl Fn(u64, &mut Scratch, &mut [T]) -> Result<(), StudyError> + Sync,
+    width: usize,
+    run_block: impl Fn(Range<u64>, &mut Scratch) -> Result<Vec<Ledger<T>>, StudyError> + Sync,
 ) -> Result<Vec<T>, StudyError> {
+    const LONGEST_BLOCK: u64 = 1024;
     if replicates.is_empty() {
         return Err(StudyError::NoReplicates);
     }
-    let earliest_error = AtomicU64::new(u64::MAX);
-    let run_block = |scratch: &mut Scratch, start: u64| {
-        let mut block = empty.to_vec();
-        for replicate in start..start.saturating_add(BLOCK).min(replicates.end) {
-            if replicate > earliest_error.load(Relaxed) || !proceed() {
-                return Ok((block, false));
-            }
-            add(replicate, scratch, &mut block).inspect_err(|_| {
-                earliest_error.fetch_min(replicate, Relaxed);
-            })?;
-        }
-        Ok((block, true))
-    };
-    let mut total = empty.to_vec();
-    for wave in replicates.clone().step_by((BLOCK * WAVE) as usize) {
-        let count = (replicates.end - wave).div_ceil(BLOCK).min(WAVE) as usize;
-        let starts = (0..count).into_par_iter().map(|block| wave + BLOCK * block as u64);
-        // Short runs of blocks, so that no thread is left with a long one at the end of a wave.
-        let blocks: Vec<Result<_, StudyError>> =
-            starts.with_max_len(1 + count / 128).map_init(Scratch::default, run_block).collect();
-        for block in blocks {
-            let (block, whole) = block?;
-            total.iter_mut().zip(&block).for_each(|(total, block)| total.merge(block));
-            if !whole {
-                return Ok(total);
-            }
-        }
-    }
-    Ok(total)
+    let totals = Mutex::new(Vec::from_iter(iter::repeat_with(Ledger::default).take(width)));
+    let size = block_size(replicates.end - replicates.start, LONGEST_BLOCK);
+    let stop = share_out(blocks(replicates.clone(), size), |block, scratch| {
+        let ledgers = match run_block(block.clone(), scratch) {
+            Ok(ledgers) => ledgers,
+            Err(error) => return ControlFlow::Break(Err(error)),
+        };
+        let is_whole = ledgers.first().is_some_and(|first| first.reach(block.start) == block.end);
+        let mut totals = totals.lock().unwrap_or_else(PoisonError::into_inner);
+        iter::zip(&mut *totals, ledgers).for_each(|(total, ledger)| total.absorb(ledger));
+        if is_whole { ControlFlow::Continue(()) } else { ControlFlow::Break(Ok(())) }
+    });
+    stop.transpose()?;
+    let totals = totals.into_inner().unwrap_or_else(PoisonError::into_inner);
+    Ok(totals.iter().map(|total| total.total_before(total.reach(replicates.start))).collect())
 }
 
 pub(crate) fn average_each<const N: usize, Scratch: Default>(
     replicates: u64,
     values: impl Fn(u64, &mut Scratch) -> Result<[f64; N], StudyError> + Sync,
 ) -> Result<[Average; N], StudyError> {
-    let empty = [Average::default(); N];
-    let total = tally(
-        0..replicates,
-        &empty,
-        || true,
-        |replicate, scratch, averages| {
-            let values = values(replicate, scratch)?;
-            averages.iter_mut().zip(values).for_each(|(average, value)| average.add(value));
-            Ok(())
-        },
-    )?;
-    Ok(std::array::from_fn(|i| total[i]))
+    let totals = tally(0..replicates, N, |block, scratch| {
+        tally_block(block, N, || true, |replicate| Ok(values(replicate, scratch)?.map(Average::of)))
+    })?;
+    Ok(std::array::from_fn(|i| totals[i]))
 }
 
 /// Averages any `N` random quantities, as a [`Study`](crate::Study) averages its scores.

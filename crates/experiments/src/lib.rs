@@ -24,6 +24,7 @@ pub mod checks;
 mod error;
 mod estimator;
 mod exact;
+mod ledger;
 mod means;
 mod penalised;
 pub mod planning;
@@ -33,16 +34,17 @@ mod study;
 
 pub use average::Average;
 pub use best_subset::BestSubset;
-pub use blocks::average;
+pub use blocks::{average, block_size, blocks, share_out};
 pub use error::StudyError;
 pub use estimator::{Estimator, Outcome};
 pub use exact::Exact;
+pub use ledger::{Ledger, Tally};
 pub use means::{MeansStudy, Sampling};
 pub use penalised::{Penalised, Tuning};
 pub use regression::RegressionStudy;
 pub use score::{Score, Summary};
 pub use sparsebound_core::{
-    Level, LossPower, NoiseLevel, PenaltyWeight, SignalStrength, Sparsity, Threshold,
+    Cancel, Level, LossPower, NoiseLevel, PenaltyWeight, SignalStrength, Sparsity, Threshold,
 };
 pub use sparsebound_estimators::means::{Rule, SlopeWeights};
 pub use sparsebound_estimators::penalised::{Grid, Method, Penalty};

@@ -1,8 +1,12 @@
 //! Studies in the means model.
 
-use sparsebound_core::{LossPower, normal};
+use std::iter;
+
+use sparsebound_core::{Cancel, LossPower, normal};
 use sparsebound_estimators::means::{PreparedRule, Rule};
-use sparsebound_models::{MAX_ENTRIES, MeansModel, MeansSample, Screen, Stream, TailSample};
+use sparsebound_models::{
+    MAX_ENTRIES, MAX_TAIL, MeansModel, MeansSample, ModelError, Screen, Stream, TailSample,
+};
 
 use crate::score::{Scorer, check_resolution};
 use crate::{Estimator, Score, Study, StudyError};
@@ -25,13 +29,16 @@ pub enum Sampling {
 /// Estimators compared in the means model.
 ///
 /// It samples from the tail unless that could change the answer with chance 1e-12 or more, would
-/// be slower, or an estimator is not a [`Rule`]. What is drawn from the tail depends on all the
-/// rules, so adding one changes the others' figures, though not their law.
+/// be slower, or an estimator is not a [`Rule`]. As long as the [`Sampling`] is the same, adding or
+/// removing a rule changes no bit of the others' figures.
 pub struct MeansStudy {
     model: MeansModel,
     scorer: Scorer,
     entrants: Vec<Entrant>,
     sampling: Sampling,
+    /// Whether a rule could keep values that its screen passes over.
+    outruns_screen: bool,
+    cancel: Option<Cancel>,
 }
 
 enum Entrant {
@@ -47,7 +54,8 @@ impl MeansStudy {
     pub fn new(model: MeansModel, q: LossPower) -> Result<Self, StudyError> {
         check_resolution(model.signal().largest_size(), model.noise())?;
         let scorer = Scorer::new(q, model.noise())?;
-        Ok(Self { model, scorer, entrants: Vec::new(), sampling: Sampling::Tail })
+        let (entrants, sampling) = (Vec::new(), Sampling::Tail);
+        Ok(Self { model, scorer, entrants, sampling, outruns_screen: false, cancel: None })
     }
 
     /// Adds a rule, which is told the model's `σ`.
@@ -63,6 +71,7 @@ impl MeansStudy {
             return Err(StudyError::LightPenalty(signal.dimension()));
         }
         self.entrants.push(Entrant::Rule(rule));
+        self.outruns_screen |= inexact;
         if inexact || self.tail_is_slower() {
             self.sampling = Sampling::Everything;
         }
@@ -82,6 +91,39 @@ impl MeansStudy {
         Self { sampling: Sampling::Everything, ..self }
     }
 
+    /// Samples from the tail even where that is slower, unless an estimator is not a [`Rule`]. The
+    /// tail then reaches as far as the rules need, so the law is still exact. Add the rules first.
+    #[must_use]
+    pub fn drawing_from_tail(self) -> Self {
+        let only_rules = self.rules().count() == self.entrants.len();
+        if only_rules { Self { sampling: Sampling::Tail, ..self } } else { self }
+    }
+
+    /// Lets `cancel` end a long draw with an error.
+    #[must_use]
+    pub fn with_cancel(self, cancel: Cancel) -> Self {
+        Self { cancel: Some(cancel), ..self }
+    }
+
+    /// About how many values a replicate draws, the signals included.
+    ///
+    /// # Errors
+    /// If they are more than can be held.
+    pub fn values_drawn(&self) -> Result<u64, ModelError> {
+        let signal = self.model.signal();
+        let (what, needed, limit, besides) = match self.sampling {
+            Sampling::Everything => ("observations", signal.dimension(), MAX_ENTRIES, 0),
+            Sampling::Tail => {
+                let nulls = self.nulls_in_tail(0);
+                ("values from the tail", nulls as u64, MAX_TAIL, signal.most_signals())
+            }
+        };
+        if needed > limit {
+            return Err(ModelError::TooLarge { what, needed: needed.into(), limit });
+        }
+        Ok(needed + besides)
+    }
+
     /// How replicates will be drawn.
     pub fn sampling(&self) -> Sampling {
         self.sampling
@@ -96,25 +138,28 @@ impl MeansStudy {
 
     /// One screen that reaches as far as each rule's own.
     fn screen(&self) -> Screen<impl Fn(u64) -> f64> {
+        let kept = self.rules().map(PreparedRule::always_kept).max().unwrap_or(0);
         Screen {
             start: self.rules().map(PreparedRule::screen_start).max().unwrap_or(0),
             threshold: |rank| self.rules().map(|r| r.threshold(rank)).fold(f64::INFINITY, f64::min),
-            at_least: self.rules().map(PreparedRule::always_kept).max().unwrap_or(0),
+            at_least: if self.outruns_screen { self.model.signal().dimension() } else { kept },
         }
     }
 
-    /// Runs the screen on expected counts, as if every signal survived it.
     fn tail_is_slower(&self) -> bool {
+        let (p, s) = (self.model.signal().dimension(), self.model.signal().most_signals());
+        p <= MAX_ENTRIES && TAIL_COST * self.nulls_in_tail(s) > p as f64
+    }
+
+    /// Runs the screen on expected counts, as if this many signals survived it.
+    fn nulls_in_tail(&self, signals: u64) -> f64 {
         let (signal, screen) = (self.model.signal(), self.screen());
-        let (p, s) = (signal.dimension(), signal.most_signals());
-        if p > MAX_ENTRIES {
-            return false;
-        }
-        let nulls_from = |rank| {
-            2.0 * (p - s) as f64 * normal::sf((screen.threshold)(rank) / self.model.noise().get())
-        };
-        let rank = (0..200).fold(screen.start, |rank, _| rank.min(s + nulls_from(rank) as u64));
-        TAIL_COST * nulls_from(rank).max(screen.at_least as f64) > p as f64
+        let nulls = (signal.dimension() - signal.most_signals()) as f64;
+        let reaching =
+            |rank| 2.0 * nulls * normal::sf((screen.threshold)(rank) / self.model.noise().get());
+        let step = |&rank: &u64| Some(signals + reaching(rank) as u64).filter(|&next| next < rank);
+        let rank = iter::successors(Some(screen.start), step).take(10_000).last().unwrap_or(0);
+        reaching(rank).max(nulls.min(screen.at_least as f64))
     }
 
     fn score_everything(
@@ -122,7 +167,7 @@ impl MeansStudy {
         rng: &mut Stream,
         beta: &mut Vec<f64>,
     ) -> Result<Vec<Score>, StudyError> {
-        let sample = self.model.draw(rng)?;
+        let sample = self.model.draw_unless(self.cancel.as_ref(), rng)?;
         let score = |entrant: &Entrant| match entrant {
             Entrant::Rule(rule) => {
                 let estimate = rule.estimate(&sample.y)?;
@@ -130,7 +175,7 @@ impl MeansStudy {
             }
             Entrant::Other(estimator) => {
                 beta.resize(sample.y.len(), 0.0);
-                self.scorer.estimator(&**estimator, &sample, &sample.truth, beta)
+                self.scorer.estimator(&**estimator, &sample, &sample.truth, beta, |_| 0.0)
             }
         };
         self.entrants.iter().map(score).collect()

@@ -1,6 +1,6 @@
 //! Studies in the regression model.
 
-use sparsebound_core::LossPower;
+use sparsebound_core::{Cancel, LossPower};
 use sparsebound_models::{RegressionModel, RegressionSample, Stream};
 
 use crate::score::{Scorer, check_resolution};
@@ -10,6 +10,7 @@ use crate::{Estimator, Score, Study, StudyError};
 pub struct RegressionStudy {
     model: RegressionModel,
     scorer: Scorer,
+    cancel: Option<Cancel>,
     estimators: Vec<Box<dyn Estimator<RegressionSample>>>,
 }
 
@@ -19,7 +20,18 @@ impl RegressionStudy {
     /// # Errors
     /// If `σ^q` is outside 1e-140 to 1e140.
     pub fn new(model: RegressionModel, q: LossPower) -> Result<Self, StudyError> {
-        Ok(Self { scorer: Scorer::new(q, model.noise())?, model, estimators: Vec::new() })
+        Ok(Self {
+            scorer: Scorer::new(q, model.noise())?,
+            model,
+            cancel: None,
+            estimators: Vec::new(),
+        })
+    }
+
+    /// Lets `cancel` end a long draw with an error.
+    #[must_use]
+    pub fn with_cancel(self, cancel: Cancel) -> Self {
+        Self { cancel: Some(cancel), ..self }
     }
 
     /// Adds an estimator.
@@ -38,12 +50,13 @@ impl Study for RegressionStudy {
     }
 
     fn score(&self, rng: &mut Stream, beta: &mut Vec<f64>) -> Result<Vec<Score>, StudyError> {
-        let sample = self.model.draw(rng)?;
+        let sample = self.model.draw_unless(self.cancel.as_ref(), rng)?;
         check_resolution(sample.y.iter().fold(0.0, |most, y| y.abs().max(most)), sample.noise)?;
         beta.resize(sample.x.ncols(), 0.0);
+        let predict = |picks: &[_]| sample.prediction_error(picks);
         let estimators = self.estimators.iter();
         estimators
-            .map(|each| self.scorer.estimator(&**each, &sample, &sample.truth, beta))
+            .map(|each| self.scorer.estimator(&**each, &sample, &sample.truth, beta, predict))
             .collect()
     }
 }

@@ -3,8 +3,7 @@
 use sparsebound_core::{LossPower, NoiseLevel};
 use sparsebound_models::{TailSample, Truth};
 
-use crate::blocks::Tally;
-use crate::{Average, Estimator, Outcome, StudyError};
+use crate::{Average, Estimator, Outcome, StudyError, Tally};
 
 /// Losses up to here, and down to its reciprocal, can be squared and added for a standard error.
 const LARGEST_LOSS: f64 = 1e140;
@@ -14,6 +13,8 @@ const LARGEST_LOSS: f64 = 1e140;
 pub struct Score {
     /// `Σ |β̂ⱼ − βⱼ|^q`.
     pub loss: f64,
+    /// `E (xᵀ(β̂ − β))²` at a new row `x` of a regression; zero in the means model.
+    pub prediction_error: f64,
     /// Nulls that were picked.
     pub false_positives: u64,
     /// Signals that were picked, whatever sign they were given.
@@ -36,6 +37,10 @@ impl Score {
 pub struct Summary {
     /// The mean loss.
     pub risk: Average,
+    /// The mean of [`Score::prediction_error`].
+    pub prediction_error: Average,
+    /// The number of picks.
+    pub size: Average,
     /// The number of nulls picked.
     pub fp: Average,
     /// The number of signals picked.
@@ -57,29 +62,34 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(crate) fn add(&mut self, replicate: u64, score: &Score) {
+    #[inline]
+    pub(crate) fn of(replicate: u64, score: Score) -> Self {
         let (fp, tp) = (score.false_positives as f64, score.true_positives as f64);
         let hamming = fp + score.false_negatives as f64;
-        self.risk.add(score.loss);
-        self.fp.add(fp);
-        self.tp.add(tp);
-        self.fdr.add(score.false_share());
-        self.fwer.add(f64::from(fp > 0.0));
-        self.hamming.add(hamming);
-        self.exact_recovery.add(f64::from(hamming == 0.0));
-        match &score.outcome {
-            Outcome::Solved => {}
-            Outcome::Unproved => self.unproved += 1,
-            Outcome::Failed(reason) => {
-                self.failed += 1;
-                self.first_failure.get_or_insert_with(|| (replicate, reason.clone()));
-            }
+        Self {
+            risk: Average::of(score.loss),
+            prediction_error: Average::of(score.prediction_error),
+            size: Average::of(fp + tp),
+            fp: Average::of(fp),
+            tp: Average::of(tp),
+            fdr: Average::of(score.false_share()),
+            fwer: Average::of(f64::from(fp > 0.0)),
+            hamming: Average::of(hamming),
+            exact_recovery: Average::of(f64::from(hamming == 0.0)),
+            unproved: matches!(score.outcome, Outcome::Unproved).into(),
+            failed: matches!(score.outcome, Outcome::Failed(_)).into(),
+            first_failure: match score.outcome {
+                Outcome::Failed(reason) => Some((replicate, reason)),
+                Outcome::Solved | Outcome::Unproved => None,
+            },
         }
     }
 
     /// Takes in later replicates of the same estimator. The last bits depend on the order of merging.
     pub fn merge(&mut self, later: &Self) {
         self.risk.merge(&later.risk);
+        self.prediction_error.merge(&later.prediction_error);
+        self.size.merge(&later.size);
         self.fp.merge(&later.fp);
         self.tp.merge(&later.tp);
         self.fdr.merge(&later.fdr);
@@ -104,6 +114,11 @@ impl Tally for Summary {
 pub(crate) fn check_resolution(largest: f64, noise: NoiseLevel) -> Result<(), StudyError> {
     let ratio = largest / noise.get();
     if ratio <= 1e10 { Ok(()) } else { Err(StudyError::NoiseLost(ratio)) }
+}
+
+/// Refuses a loss whose square could not be held.
+pub(crate) fn check_loss(loss: f64) -> Result<f64, StudyError> {
+    if loss <= LARGEST_LOSS { Ok(loss) } else { Err(StudyError::LossRange(loss)) }
 }
 
 /// Scores estimates in one loss.
@@ -142,13 +157,15 @@ impl Scorer {
         self.pairs(picks.into_iter(), missed.into_iter().chain(signals.map(|(_, mean)| mean)))
     }
 
-    /// Runs `estimator` on `sample` and scores it; `beta` is scratch of length `p`.
+    /// Runs `estimator` on `sample` and scores it. `beta` is scratch of length `p`, and
+    /// `prediction_error` is given the picks.
     pub(crate) fn estimator<Sample>(
         self,
         estimator: &dyn Estimator<Sample>,
         sample: &Sample,
         truth: &Truth,
         beta: &mut [f64],
+        prediction_error: impl Fn(&[(usize, f64)]) -> f64,
     ) -> Result<Score, StudyError> {
         beta.fill(0.0);
         let mut outcome = estimator.estimate(sample, beta);
@@ -162,7 +179,8 @@ impl Scorer {
         if let Outcome::Failed(_) = outcome {
             picks.clear();
         }
-        Ok(Score { outcome, ..self.sparse(picks.into_iter(), truth)? })
+        let prediction_error = check_loss(prediction_error(&picks))?;
+        Ok(Score { outcome, prediction_error, ..self.sparse(picks.into_iter(), truth)? })
     }
 
     /// Scores each pick against its mean, and the means of coordinates that were not picked.
@@ -183,6 +201,6 @@ impl Scorer {
             score.loss += loss(mean);
             score.false_negatives += u64::from(mean != 0.0);
         });
-        if score.loss <= LARGEST_LOSS { Ok(score) } else { Err(StudyError::LossRange(score.loss)) }
+        check_loss(score.loss).map(|_| score)
     }
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use sparsebound_models::{Stream, stream};
 
-use crate::blocks::{average_each, tally};
-use crate::{Average, Score, StudyError, Summary};
+use crate::blocks::{average_each, tally, tally_block};
+use crate::{Average, Ledger, Score, StudyError, Summary};
 
 /// A model, and estimators that all see the same draws from it.
 ///
@@ -51,7 +51,7 @@ pub trait Study: Sync {
         self.run_while(seed, replicates, || true)
     }
 
-    /// As [`run_range`](Self::run_range), but asks `proceed` before each replicate, on any thread.
+    /// As [`run_range`](Self::run_range), but asks `proceed` after each replicate, on any thread.
     /// If it refuses one, the summaries hold just the replicates before that one, possibly none.
     ///
     /// # Errors
@@ -62,11 +62,26 @@ pub trait Study: Sync {
         replicates: Range<u64>,
         proceed: impl Fn() -> bool + Sync,
     ) -> Result<Vec<Summary>, StudyError> {
-        let empty = vec![Summary::default(); self.estimator_count()];
-        tally(replicates, &empty, proceed, |replicate, scratch, summaries| {
+        tally(replicates, self.estimator_count(), |block, scratch| {
+            self.run_block(seed, block, scratch, &proceed)
+        })
+    }
+
+    /// As [`run_while`](Self::run_while), but on this thread alone, and in a form that can be joined
+    /// to other blocks without changing a bit.
+    ///
+    /// # Errors
+    /// As for [`score`](Self::score).
+    fn run_block(
+        &self,
+        seed: u64,
+        replicates: Range<u64>,
+        scratch: &mut Self::Scratch,
+        proceed: impl Fn() -> bool,
+    ) -> Result<Vec<Ledger>, StudyError> {
+        tally_block(replicates, self.estimator_count(), proceed, |replicate| {
             let scores = self.score(&mut stream(seed, replicate), scratch)?;
-            summaries.iter_mut().zip(&scores).for_each(|(sum, score)| sum.add(replicate, score));
-            Ok(())
+            Ok(scores.into_iter().map(move |score| Summary::of(replicate, score)))
         })
     }
 

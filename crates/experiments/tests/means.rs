@@ -145,7 +145,7 @@ fn everything_is_drawn_where_the_tail_is_inexact_or_slow() -> Attempt {
 #[test]
 fn threads_change_no_bit_and_a_replicate_reruns_alone() -> Attempt {
     let study = study(100_000, 5, 4.0, &[MINIMAX, Rule::Top { s: 5 }, MINIMAX])?;
-    // Past one wave of blocks, and ending within a block.
+    // Ending within a block.
     let replicates = 33_003;
     let on = |threads| -> Attempt<_> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
@@ -229,5 +229,43 @@ fn a_stopped_run_is_a_shorter_run() -> Attempt {
         pool.install(|| study.run_while(1, 0..u64::MAX, || asked.fetch_add(1, Relaxed) < 101))?;
     assert_eq!(stopped, study.run(1, 101)?);
     assert_eq!(study.run_while(1, 0..u64::MAX, || false)?[0].risk.count(), 0);
+    Ok(())
+}
+
+#[test]
+fn a_rule_has_the_same_bits_whatever_rules_run_beside_it() -> Attempt {
+    let (usual, lax) = (Level::new(0.05)?, Level::new(0.9)?);
+    let rules = [
+        MINIMAX,
+        Rule::Consistent { gamma: PenaltyWeight::new(3.0)? },
+        Rule::Top { s: 70 },
+        Rule::Soft(Threshold::new(4.5)?),
+        Rule::BenjaminiHochberg(lax),
+        Rule::Slope(SlopeWeights::BenjaminiHochberg(usual)),
+        Rule::Minimax { gamma: PenaltyWeight::new(0.9)?, cap: None },
+    ];
+    // The last rule needs every value, so it runs only where they are few.
+    for (p, decay, count) in [(3000, 0.0, 7), (10_000_000, 0.0, 6), (10_000_000, 0.1, 6)] {
+        let signal = Signal::decaying(Sparsity::new(p, 50)?, SignalStrength::new(5.3)?, decay)?;
+        let run = |rules: &[Rule]| -> Attempt<_> {
+            let model = MeansModel::new(signal.clone(), NoiseLevel::UNIT)?;
+            let empty = MeansStudy::new(model, LossPower::SQUARED)?;
+            Ok(rules
+                .iter()
+                .try_fold(empty, MeansStudy::with_rule)?
+                .drawing_from_tail()
+                .run(3, 60)?)
+        };
+        for (alone, together) in rules.chunks(1).zip(run(&rules[..count])?) {
+            assert_eq!(run(alone)?, [together], "{alone:?} at p = {p}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_lax_level_is_exact_from_the_tail_of_very_many_values() -> Attempt {
+    let study = study(1 << 45, 100, 12.0, &[Rule::BenjaminiHochberg(Level::new(0.9)?)])?;
+    assert_agrees(study.run(8, 1000)?[0].fdr, 0.9, 0.0);
     Ok(())
 }

@@ -38,3 +38,21 @@ fn unproved_searches_are_counted_and_threads_change_no_bit() -> Attempt {
     assert_eq!((results[1].risk.count(), results[1].failed), (20, 0));
     Ok(())
 }
+
+#[test]
+fn the_prediction_error_is_what_new_rows_show() -> Attempt {
+    let signal = Signal::given(&[1.0, 0.0, -2.0, 0.0, 0.5])?;
+    let estimate = [(1, 0.7), (2, -1.0), (4, 0.5)];
+    for design in [Design::ar1(8, 5, 0.6)?, Design::equicorrelated(8, 5, 0.4)?] {
+        let model = RegressionModel::new(design, signal.clone(), NoiseLevel::new(2.0)?)?;
+        let [excess] = average(1, 20_000, |rng| {
+            let sample = model.draw(rng)?;
+            let new = sample.validation()?;
+            assert_ne!(new.x, sample.x);
+            let fitted: f64 = estimate.iter().map(|&(j, beta)| new.x[(0, j)] * beta).sum();
+            Ok([(new.y[0] - fitted).powi(2) - sample.prediction_error(&estimate)])
+        })?;
+        assert!((excess.mean() - 4.0).abs() < 4.5 * excess.se(), "{excess:?}");
+    }
+    Ok(())
+}

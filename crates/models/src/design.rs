@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use nalgebra::{DMatrix, DVector};
-use sparsebound_core::InvalidParameter;
+use sparsebound_core::{Cancel, InvalidParameter};
 
 use crate::error::{check_finite, check_size};
-use crate::stream::gaussian;
+use crate::stream::gaussians;
 use crate::{MAX_ENTRIES, ModelError, Stream, Truth};
 
 /// A law for the matrix `X`. The Gaussian designs have independent rows of mean zero, and entries
@@ -23,7 +23,7 @@ enum Kind {
     Ar1(f64),
     Equicorrelated(f64),
     /// The upper triangle `U` with `UᵀU` the covariance.
-    Factored(DMatrix<f64>),
+    Factored(Arc<DMatrix<f64>>),
     Orthogonal,
     Fixed(Arc<DMatrix<f64>>),
 }
@@ -74,7 +74,7 @@ impl Design {
             return Err(ModelError::Covariance("symmetric"));
         }
         let factor = covariance.cholesky().ok_or(ModelError::Covariance("positive definite"))?;
-        Self::new(rows, p, Kind::Factored(factor.unpack().transpose()))
+        Self::new(rows, p, Kind::Factored(Arc::new(factor.unpack().transpose())))
     }
 
     /// A matrix drawn uniformly from those with `XᵀX = nI`.
@@ -92,9 +92,10 @@ impl Design {
     ///
     /// # Errors
     /// If an entry is not finite.
-    pub fn fixed(x: DMatrix<f64>) -> Result<Self, ModelError> {
+    pub fn fixed(x: impl Into<Arc<DMatrix<f64>>>) -> Result<Self, ModelError> {
+        let x = x.into();
         check_finite("design", x.as_slice(), x.nrows())?;
-        Self::new(x.nrows(), x.ncols(), Kind::Fixed(Arc::new(x)))
+        Self::new(x.nrows(), x.ncols(), Kind::Fixed(x))
     }
 
     fn new(rows: usize, columns: usize, kind: Kind) -> Result<Self, ModelError> {
@@ -115,17 +116,21 @@ impl Design {
         self.columns
     }
 
-    pub(crate) fn draw(&self, rng: &mut Stream) -> Arc<DMatrix<f64>> {
+    pub(crate) fn draw(
+        &self,
+        cancel: Option<&Cancel>,
+        rng: &mut Stream,
+    ) -> Result<Arc<DMatrix<f64>>, ModelError> {
         let (n, p) = (self.rows, self.columns);
-        let mut white = || DMatrix::from_vec(n, p, (0..n * p).map(|_| gaussian(rng)).collect());
-        Arc::new(match &self.kind {
-            Kind::Fixed(x) => return Arc::clone(x),
-            Kind::Ar1(rho) => autoregress(white(), *rho),
-            Kind::Equicorrelated(rho) => equicorrelate(white(), *rho),
-            Kind::Factored(upper) => white() * upper,
+        let mut white = || gaussians(n * p, 1.0, rng, cancel).map(|z| DMatrix::from_vec(n, p, z));
+        Ok(Arc::new(match &self.kind {
+            Kind::Fixed(x) => return Ok(Arc::clone(x)),
+            Kind::Ar1(rho) => autoregress(white()?, *rho),
+            Kind::Equicorrelated(rho) => equicorrelate(white()?, *rho),
+            Kind::Factored(upper) => white()? * &**upper,
             // nalgebra makes the diagonal of R positive, which is what makes Q uniform.
-            Kind::Orthogonal => white().qr().q() * (n as f64).sqrt(),
-        })
+            Kind::Orthogonal => white()?.qr().q() * (n as f64).sqrt(),
+        }))
     }
 
     /// `E ‖Xβ‖² / n`.

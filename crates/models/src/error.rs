@@ -67,6 +67,9 @@ pub enum ModelError {
     /// The response would be infinite.
     #[error("the response overflows: use a smaller signal, design or noise level")]
     Overflow,
+    /// The draw was cancelled.
+    #[error("the draw was cancelled")]
+    Cancelled,
 }
 
 pub(crate) fn check_size(what: &'static str, needed: u128, limit: u64) -> Result<(), ModelError> {

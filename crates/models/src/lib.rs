@@ -27,6 +27,7 @@ mod binomial;
 mod design;
 mod error;
 mod means;
+mod nulls;
 mod regression;
 mod signal;
 mod stream;
@@ -38,7 +39,7 @@ pub use error::ModelError;
 pub use means::{MeansModel, MeansSample};
 pub use regression::{RegressionModel, RegressionSample};
 pub use signal::{Placement, Signal, Truth};
-pub use sparsebound_core::{NoiseLevel, SignalStrength, Sparsity};
+pub use sparsebound_core::{Cancel, NoiseLevel, SignalStrength, Sparsity};
 pub use stream::{Stream, stream};
 pub use tail::{Screen, TailSample};
 

@@ -1,9 +1,9 @@
 //! The means model `y = β + σZ`.
 
-use sparsebound_core::NoiseLevel;
+use sparsebound_core::{Cancel, NoiseLevel};
 
 use crate::error::check_size;
-use crate::stream::gaussian;
+use crate::stream::gaussians;
 use crate::{MAX_ENTRIES, ModelError, Signal, Stream, Truth};
 
 /// No normal draw in `f64` is this many standard deviations out.
@@ -52,10 +52,22 @@ impl MeansModel {
     /// # Errors
     /// If `p` is above [`MAX_ENTRIES`]; a [`TailSample`](crate::TailSample) has no such limit.
     pub fn draw(&self, rng: &mut Stream) -> Result<MeansSample, ModelError> {
+        self.draw_unless(None, rng)
+    }
+
+    /// [`draw`](Self::draw), which gives up soon after `cancel` is set.
+    ///
+    /// # Errors
+    /// As for [`draw`](Self::draw), and if it gave up.
+    pub fn draw_unless(
+        &self,
+        cancel: Option<&Cancel>,
+        rng: &mut Stream,
+    ) -> Result<MeansSample, ModelError> {
         let p = self.signal.dimension();
         check_size("observations", p.into(), MAX_ENTRIES)?;
         let truth = self.signal.draw(rng);
-        let mut y: Vec<f64> = (0..p as usize).map(|_| self.noise.get() * gaussian(rng)).collect();
+        let mut y = gaussians(p as usize, self.noise.get(), rng, cancel)?;
         for (place, value) in truth.entries() {
             y[place] += value;
         }

@@ -1,12 +1,13 @@
 //! The regression model `y = Xβ + σZ`.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use nalgebra::DMatrix;
-use sparsebound_core::{InvalidParameter, NoiseLevel};
+use rand::RngExt;
+use sparsebound_core::{Cancel, InvalidParameter, NoiseLevel};
 
 use crate::design::product;
-use crate::stream::gaussian;
+use crate::stream::{gaussian, stream};
 use crate::{Design, ModelError, Signal, Stream, Truth};
 
 /// The regression model `y = Xβ + σZ`, with `Z` standard normal and no intercept.
@@ -29,6 +30,47 @@ pub struct RegressionSample {
     pub truth: Truth,
     /// The standard deviation of the noise.
     pub noise: NoiseLevel,
+    design: Design,
+    validation_seed: u64,
+    validation: OnceLock<Result<Box<Self>, ModelError>>,
+}
+
+impl RegressionSample {
+    /// `E (xᵀ(β̂ − β))²` at a new row `x` of the design, given the places and values of the non-zero
+    /// entries of `β̂`. For a fixed design it is the mean over the rows.
+    pub fn prediction_error(&self, estimate: &[(usize, f64)]) -> f64 {
+        self.design.mean_square(&self.truth.error_of(estimate))
+    }
+
+    /// As many rows again, drawn independently with the same `β`, to tune an estimator on. A fixed
+    /// design keeps its rows and gets new noise. Every caller sees the same.
+    ///
+    /// # Errors
+    /// If the response overflows.
+    pub fn validation(&self) -> Result<&Self, ModelError> {
+        let drawn = self.validation.get_or_init(|| {
+            let rng = &mut stream(self.validation_seed, 0);
+            Self::draw(&self.design, self.truth.clone(), self.noise, None, rng).map(Box::new)
+        });
+        drawn.as_deref().map_err(Clone::clone)
+    }
+
+    fn draw(
+        design: &Design,
+        truth: Truth,
+        noise: NoiseLevel,
+        cancel: Option<&Cancel>,
+        rng: &mut Stream,
+    ) -> Result<Self, ModelError> {
+        let x = design.draw(cancel, rng)?;
+        let means = product(&x, &truth);
+        let y: Vec<f64> = means.iter().map(|mean| mean + noise.get() * gaussian(rng)).collect();
+        if !y.iter().all(|value| value.is_finite()) {
+            return Err(ModelError::Overflow);
+        }
+        let (design, validation_seed) = (design.clone(), rng.random());
+        Ok(Self { x, y, truth, noise, design, validation_seed, validation: OnceLock::new() })
+    }
 }
 
 impl RegressionModel {
@@ -71,17 +113,23 @@ impl RegressionModel {
     /// # Errors
     /// If the response overflows, or a signal-to-noise ratio is set and `Xβ` is zero.
     pub fn draw(&self, rng: &mut Stream) -> Result<RegressionSample, ModelError> {
+        self.draw_unless(None, rng)
+    }
+
+    /// [`draw`](Self::draw), which gives up soon after `cancel` is set.
+    ///
+    /// # Errors
+    /// As for [`draw`](Self::draw), and if it gave up.
+    pub fn draw_unless(
+        &self,
+        cancel: Option<&Cancel>,
+        rng: &mut Stream,
+    ) -> Result<RegressionSample, ModelError> {
         let mut truth = self.signal.draw(rng);
         if let Some(ratio) = self.signal_to_noise {
             self.rescale(&mut truth, ratio)?;
         }
-        let x = self.design.draw(rng);
-        let means = product(&x, &truth);
-        let y: Vec<f64> = means.iter().map(|m| m + self.noise.get() * gaussian(rng)).collect();
-        if !y.iter().all(|value| value.is_finite()) {
-            return Err(ModelError::Overflow);
-        }
-        Ok(RegressionSample { x, y, truth, noise: self.noise })
+        RegressionSample::draw(&self.design, truth, self.noise, cancel, rng)
     }
 
     fn rescale(&self, truth: &mut Truth, ratio: f64) -> Result<(), ModelError> {

@@ -62,6 +62,15 @@ impl Truth {
         self.support.iter().copied().zip(self.values.iter().copied())
     }
 
+    /// `β̂ − β`, given the non-zero entries of `β̂`.
+    pub(crate) fn error_of(&self, estimate: &[(usize, f64)]) -> Self {
+        let mut entries = estimate.to_vec();
+        entries.extend(self.entries().map(|(place, value)| (place, -value)));
+        entries.sort_by_key(|&(place, _)| place);
+        let places = entries.chunk_by(|a, b| a.0 == b.0);
+        Self::from_entries(places.map(|both| (both[0].0, both.iter().map(|entry| entry.1).sum())))
+    }
+
     fn from_entries(entries: impl Iterator<Item = (usize, f64)>) -> Self {
         let (support, values) = entries.filter(|&(_, value)| value != 0.0).unzip();
         Self { support, values }

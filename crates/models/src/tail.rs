@@ -1,11 +1,13 @@
 //! The largest observations of the means model, drawn without the others.
 
 use std::cmp::Reverse;
+use std::ops::ControlFlow;
 
+use rand::RngExt;
 use sparsebound_core::normal;
 
-use crate::binomial::{binomial, rising_exponentials};
 use crate::error::check_size;
+use crate::nulls::Nulls;
 use crate::stream::gaussian;
 use crate::{MAX_TAIL, MeansModel, ModelError, Stream};
 
@@ -28,11 +30,13 @@ pub struct Screen<F> {
 
 /// The largest observations of one replicate, with exactly the law that drawing all `p` gives.
 ///
-/// If `N < K` magnitudes reach `threshold(K)`, no rank in `N + 1 ..= K` reaches its own threshold,
-/// so the screen goes on from `K = N`. It needs only counts, and the count of nulls above each
-/// threshold is a binomial thinning of the last. Given the counts, the nulls that remain are
-/// independent draws from the tail. Time and memory grow with the signals and the survivors, and
-/// with `ln p`. A sample can be drawn into again, which reuses its memory.
+/// If at most `N < K` magnitudes reach `threshold(K)`, no rank in `N + 1 ..= K` reaches its own
+/// threshold, so the screen goes on from `K = N`. It needs only counts, and those of the nulls are
+/// binomial. Given the counts, the nulls that remain are independent draws from the tail. Time and
+/// memory grow with the signals and the survivors, and with `ln p`.
+///
+/// The screen decides how far down the sample reaches, and changes none of its values. A sample can
+/// be drawn into again, which reuses its memory.
 ///
 /// ```
 /// # use sparsebound_models::*;
@@ -53,15 +57,8 @@ pub struct TailSample {
     unseen: Vec<f64>,
     /// The magnitude and the signed mean of each signal that is still in the screen.
     signals: Vec<(f64, f64)>,
-    nulls: Vec<f64>,
-}
-
-/// The nulls whose magnitudes reach a threshold.
-#[derive(Clone, Copy)]
-struct NullsAbove {
-    /// The chance that one null reaches it.
-    chance: f64,
-    count: u64,
+    nulls: Nulls,
+    null_magnitudes: Vec<f64>,
 }
 
 impl TailSample {
@@ -91,71 +88,75 @@ impl TailSample {
         rng: &mut Stream,
     ) -> Result<(), ModelError> {
         let (p, sigma) = (model.signal().dimension(), model.noise().get());
-        let at_least = screen.at_least.min(p);
         self.draw_signals(model, rng);
+        let total = p - self.signals.len() as u64;
+        self.nulls.renew(total, rng.random());
 
-        let all = NullsAbove { chance: 1.0, count: p - self.signals.len() as u64 };
-        let (upper, lower) = self.narrow(all, sigma, screen, at_least, rng);
-        // The next band down makes up for a screen that left fewer than were asked for.
-        let extra = at_least.saturating_sub(upper.count).min(lower.count - upper.count);
-        check_size("values from the tail", (upper.count + extra).into(), MAX_TAIL)?;
+        let cut = self.narrow(sigma, screen);
+        let limit = 2.0 * normal::sf(cut / sigma);
+        let needed = screen.at_least.min(total).max((limit * total as f64) as u64);
+        check_size("values from the tail", needed.into(), MAX_TAIL)?;
 
-        self.nulls.clear();
-        let none = NullsAbove { chance: 0.0, count: 0 };
-        for (top, bottom, wanted) in [(none, upper, upper.count), (upper, lower, extra)] {
-            let times = rising_exponentials(rng, bottom.count - top.count).take(wanted as usize);
-            self.nulls.extend(times.map(|time| {
-                let chance = top.chance - (bottom.chance - top.chance) * (-time).exp_m1();
-                sigma * normal::isf(0.5 * chance)
-            }));
-        }
-        self.merge(lower.count > upper.count + extra);
+        let drawn = &mut self.null_magnitudes;
+        drawn.clear();
+        self.nulls.rising(|chance| {
+            if chance > limit && drawn.len() as u64 >= screen.at_least {
+                return ControlFlow::Break(());
+            }
+            drawn.push(sigma * normal::isf(0.5 * chance));
+            ControlFlow::Continue(())
+        });
+        // A signal below the nulls that are known has no known rank.
+        let known = drawn.last().map_or(cut, |last| last.min(cut));
+        self.drop_signals_below(if total < screen.at_least { 0.0 } else { known });
+        self.merge();
         Ok(())
     }
 
     fn draw_signals(&mut self, model: &MeansModel, rng: &mut Stream) {
         // Noise is symmetric, so random signs would change nothing that the sample shows.
         model.signal().draw_sizes(rng, &mut self.unseen);
+        let are_equal = self.unseen.is_sorted_by(|a, b| a == b);
         self.signals.clear();
         self.signals.extend(self.unseen.drain(..).map(|mean| {
             let y = mean + model.noise().get() * gaussian(rng);
             (y.abs(), mean * y.signum())
         }));
+        // A sum over the missed signals must not depend, even in its last bit, on which are unseen.
+        if !are_equal {
+            self.sort_signals();
+        }
     }
 
-    /// Runs the screen and drops the signals that fail it. Returns the nulls above the last
-    /// threshold and, if too few values reach that, those above the one before; else the same.
-    fn narrow(
-        &mut self,
-        mut nulls: NullsAbove,
-        sigma: f64,
-        screen: &Screen<impl Fn(u64) -> f64>,
-        at_least: u64,
-        rng: &mut Stream,
-    ) -> (NullsAbove, NullsAbove) {
-        let (mut rank, mut cut) = (screen.start, 0.0_f64);
+    /// Runs the screen, and gives a magnitude below which it wants nothing.
+    fn narrow(&mut self, sigma: f64, screen: &Screen<impl Fn(u64) -> f64>) -> f64 {
+        let (s, mut rank, mut cut) = (self.signals.len() as u64, screen.start, f64::NEG_INFINITY);
         for _ in 0..MOST_PASSES {
-            let next_cut =
-                if rank == 0 { f64::INFINITY } else { cut.max((screen.threshold)(rank)) };
-            let chance = (2.0 * normal::sf(next_cut / sigma)).min(nulls.chance);
-            let share = if nulls.count == 0 { 0.0 } else { chance / nulls.chance };
-            let next = NullsAbove { chance, count: binomial(rng, nulls.count, share) };
-            let signals = self.signals.iter().filter(|signal| signal.0 >= next_cut).count();
-            let survivors = next.count + signals as u64;
-            if survivors < at_least {
-                self.drop_signals_below(cut);
-                return (next, nulls);
+            if rank == 0 {
+                return f64::INFINITY;
             }
-            (nulls, cut) = (next, next_cut);
-            // Near its end the screen creeps, and a pass costs more than drawing what it saves.
-            let saved = rank.saturating_sub(survivors);
-            if survivors == 0 || saved <= self.signals.len() as u64 / 64 {
+            let next_cut = (screen.threshold)(rank);
+            if !(next_cut > cut) {
                 break;
             }
-            rank = survivors;
+            cut = next_cut;
+            let reaching = || self.signals.iter().filter(|signal| signal.0 >= cut).count() as u64;
+            // Among so many nulls the signals are not worth counting.
+            let signals = if rank > 16 * s { s } else { reaching() };
+            let room = rank.saturating_sub(signals);
+            let nulls = self.nulls.at_most(2.0 * normal::sf(cut / sigma), room);
+            // Near its end the screen creeps, and a pass costs more than drawing what it saves.
+            if room.saturating_sub(nulls) <= s / 64 {
+                break;
+            }
+            rank = signals + nulls;
         }
-        self.drop_signals_below(cut);
-        (nulls, nulls)
+        cut
+    }
+
+    fn sort_signals(&mut self) {
+        // The bits of non-negative floats are in the order of their values.
+        self.signals.sort_unstable_by_key(|signal| Reverse(signal.0.to_bits()));
     }
 
     fn drop_signals_below(&mut self, cut: f64) {
@@ -172,15 +173,12 @@ impl TailSample {
         self.signals.truncate(kept);
     }
 
-    /// Merges the signals into the nulls. If more nulls lie just under the last one drawn, the
-    /// signals below it have no known rank, and stay unseen.
-    fn merge(&mut self, more_nulls: bool) {
-        // The bits of non-negative floats are in the order of their values.
-        self.signals.sort_unstable_by_key(|signal| Reverse(signal.0.to_bits()));
+    fn merge(&mut self) {
+        self.sort_signals();
         self.magnitudes.clear();
         self.means.clear();
         let mut signals = self.signals.iter().copied().peekable();
-        for &null in &self.nulls {
+        for &null in &self.null_magnitudes {
             while let Some((magnitude, mean)) = signals.next_if(|signal| signal.0 >= null) {
                 self.magnitudes.push(magnitude);
                 self.means.push(mean);
@@ -189,12 +187,8 @@ impl TailSample {
             self.means.push(0.0);
         }
         for (magnitude, mean) in signals {
-            if more_nulls {
-                self.unseen.push(mean);
-            } else {
-                self.magnitudes.push(magnitude);
-                self.means.push(mean);
-            }
+            self.magnitudes.push(magnitude);
+            self.means.push(mean);
         }
     }
 }

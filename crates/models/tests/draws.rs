@@ -147,7 +147,7 @@ fn draws_are_pinned() -> Outcome {
     let huge = MeansModel::new(constant(1 << 50, 0, 0.0)?, NoiseLevel::UNIT)?;
     tail.draw(&huge, &Screen { start: 1, threshold: |_| 7.0, at_least: 0 }, &mut stream(7, 5))?;
     let drawn = [means.y[0], means.y[5], sample.x[(3, 5)], sample.y[3], tail.magnitudes()[0]];
-    let pinned = [2.886113678917, 0.712962704465, -0.917104380370, 2.728504119489, 8.003256893606];
+    let pinned = [2.886113678917, 0.712962704465, -0.917104380370, 2.728504119489, 8.483643407206];
     assert_relative_eq!(&drawn[..], &pinned[..], max_relative = 1e-11);
     assert_eq!((means.truth.support(), tail.magnitudes().len()), (&[0, 4][..], 2828));
     Ok(())

@@ -44,7 +44,7 @@ mod tests {
     fn few_replicates_raise_no_more_false_alarms_than_many() {
         for count in [32, 100, 1000] {
             let mut average = Average::default();
-            (0..count).for_each(|value| average.add(f64::from(value)));
+            (0..count).for_each(|value| average.merge(&Average::of(f64::from(value))));
             let reach = TOLERANCE * student(average).se / average.se();
             let chance = StudentsT::new(0.0, 1.0, f64::from(count - 1)).unwrap().sf(reach);
             assert!((0.9..=1.0).contains(&(chance / normal::sf(TOLERANCE))), "{count}: {chance}");
