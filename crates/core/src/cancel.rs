@@ -30,4 +30,17 @@ impl Cancel {
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
+
+    /// For a computation that has no part of a result to return.
+    ///
+    /// # Errors
+    /// If this or any clone was cancelled.
+    pub fn check(&self) -> Result<(), Cancelled> {
+        if self.is_cancelled() { Err(Cancelled) } else { Ok(()) }
+    }
 }
+
+/// A computation was asked to stop before it had anything to give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("interrupted before there was a result")]
+pub struct Cancelled;

@@ -17,12 +17,14 @@ mod count;
 pub mod normal;
 mod parameters;
 mod sparsity;
+mod student;
 mod terms;
 
-pub use cancel::Cancel;
+pub use cancel::{Cancel, Cancelled};
 pub use count::{InvalidCount, parse_count};
 pub use parameters::{
     InvalidParameter, Level, LossPower, NoiseLevel, PenaltyWeight, SignalStrength, Threshold,
 };
 pub use sparsity::{InvalidSparsity, Sparsity};
+pub use student::StudentT;
 pub use terms::{EmptyTerm, Terms};
