@@ -25,7 +25,7 @@
 //! let problem = Problem::new(x.as_view(), &y, &Terms::single_columns(8), Intercept::Absent)?;
 //! let criterion = Criterion::Minimax { sigma, gamma: gamma.get() };
 //! let best = &problem.best_by(criterion, 4, &Limits::default())?.solutions[0];
-//! assert_eq!((best.status, &best.model.terms), (Status::Optimal, &estimate.support));
+//! assert_eq!((best.status, &best.model.terms), (Status::Optimal, &vec![1, 4]));
 //!
 //! // The Lasso makes the same picks, and shrinks them.
 //! let terms = Terms::single_columns(8);

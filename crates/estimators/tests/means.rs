@@ -10,9 +10,9 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 fn dense(rule: &Rule, y: &[f64], sigma: f64) -> Vec<f64> {
     let noise = NoiseLevel::new(sigma).expect("a valid sigma");
     let estimate = rule.estimate(y, noise).expect("a valid rule");
-    assert!(estimate.support.is_sorted() && !estimate.values.contains(&0.0));
+    assert!(estimate.support.len() == estimate.values.len() && !estimate.values.contains(&0.0));
     let mut beta = vec![0.0; y.len()];
-    estimate.support.iter().zip(estimate.values).for_each(|(&place, value)| beta[place] = value);
+    estimate.support.iter().zip(estimate.values).for_each(|(place, value)| beta[place] = value);
     beta
 }
 

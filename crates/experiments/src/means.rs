@@ -171,7 +171,7 @@ impl MeansStudy {
         let score = |entrant: &Entrant| match entrant {
             Entrant::Rule(rule) => {
                 let estimate = rule.estimate(&sample.y)?;
-                self.scorer.sparse(estimate.support.into_iter().zip(estimate.values), &sample.truth)
+                self.scorer.sparse(estimate.support.iter().zip(estimate.values), &sample.truth)
             }
             Entrant::Other(estimator) => {
                 beta.resize(sample.y.len(), 0.0);

@@ -1,7 +1,10 @@
 //! Song and Cheng's (4.1) and (3.1), which charge `γ ln(p/k)` for the `k`-th value kept.
 
 use sparsebound_bounds::l0_penalty;
-use sparsebound_core::{NoiseLevel, PenaltyWeight, Sparsity};
+use sparsebound_core::{Cancel, Cancelled, NoiseLevel, PenaltyWeight, Sparsity};
+
+use super::screen::Rider;
+use super::vector::Key;
 
 /// `γ ln(p/rank)`.
 pub(super) fn increment(gamma: PenaltyWeight, p: u64, rank: f64) -> f64 {
@@ -49,48 +52,49 @@ impl LogPenalty {
         self.cap.min(self.p / 2)
     }
 
+    pub(super) fn keeps_nothing(&self) -> bool {
+        self.cap == 0
+    }
+
     fn free_count(&self, sorted: &[f64]) -> usize {
         sorted.partition_point(|&magnitude| magnitude >= self.free_from)
     }
 
     /// How many of `sorted` the best set holds.
-    pub(super) fn best_size(&self, sorted: &[f64]) -> usize {
+    pub(super) fn best_size(&self, sorted: &[f64], cancel: &Cancel) -> Result<usize, Cancelled> {
         let sorted = &sorted[..(sorted.len() as u64).min(self.cap) as usize];
         let free = self.free_count(sorted);
         // The gain is counted from the best size so far, so that a huge value swamps no others.
         let (mut best, mut gain) = (0, 0.0);
         for (rank, magnitude) in (1..).zip(&sorted[free..]) {
+            cancel.check()?;
             let z = magnitude / self.noise.get();
             gain += z * z - increment(self.gamma, self.p, rank as f64);
             if gain > 0.0 {
                 (best, gain) = (rank, 0.0);
             }
         }
-        free + best
+        Ok(free + best)
     }
 
     /// Whether no set beyond the screen beats the best set within it, whose magnitudes are `kept`.
-    pub(super) fn is_best_overall(&self, kept: &[f64], y: &[f64]) -> bool {
+    pub(super) fn is_best_overall(&self, kept: &[f64], squares: &Squares) -> bool {
+        /// Allows for rounding in the sums. To say no in error costs only time.
+        const MARGIN: f64 = 1e-6;
         if self.cap == self.screen_start() {
             return true;
         }
-        // With no cap in the way, a value that ties with one kept is kept too: it costs less.
-        let last = kept.last().copied().unwrap_or(f64::INFINITY);
+        let all = squares.lanes.iter().sum::<f64>() * (1.0 + MARGIN);
+        let left = all - kept.iter().map(|&magnitude| squares.of(magnitude)).sum::<f64>();
         let free = self.free_count(kept) as u64;
-        let cost = self.squares_below(last, y) + self.penalty(kept.len() as u64 - free);
-        cost <= self.penalty((self.screen_start() + 1).saturating_sub(free))
+        left + self.penalty(kept.len() as u64 - free)
+            < self.penalty((self.screen_start() + 1).saturating_sub(free))
     }
 
-    /// Added directly: the total less the part kept would cancel.
-    fn squares_below(&self, cut: f64, y: &[f64]) -> f64 {
-        let scale = self.noise.get().recip();
-        let square = |value: &f64| if value.abs() < cut { (value * scale).powi(2) } else { 0.0 };
-        let (chunks, rest) = y.as_chunks::<8>();
-        let mut lanes = [0.0; 8];
-        for chunk in chunks {
-            lanes.iter_mut().zip(chunk).for_each(|(lane, value)| *lane += square(value));
-        }
-        lanes.iter().sum::<f64>() + rest.iter().map(square).sum::<f64>()
+    /// An empty sum of squares.
+    pub(super) fn squares(&self, key: Key) -> Squares {
+        let (scale, ceiling) = (self.noise.get().recip(), self.threshold(1));
+        Squares { key, scale, ceiling, lanes: [0.0; 32] }
     }
 
     /// A set beyond the screen has to beat the true support, which takes a chi-square on the `m`
@@ -108,5 +112,34 @@ impl LogPenalty {
 
     fn penalty(&self, size: u64) -> f64 {
         Sparsity::new(self.p, size).map_or(f64::INFINITY, |size| l0_penalty(size, self.gamma).get())
+    }
+}
+
+/// The sum of `(yⱼ/σ)²`. Magnitudes above the first threshold are always kept, and count as that
+/// threshold: a huge one would leave no digits of the rest when it is taken off again.
+pub(super) struct Squares {
+    key: Key,
+    scale: f64,
+    ceiling: f64,
+    lanes: [f64; 32],
+}
+
+impl Squares {
+    #[inline(always)]
+    fn of(&self, magnitude: f64) -> f64 {
+        let present = if magnitude > 0.0 { magnitude } else { 0.0 };
+        let z = if present < self.ceiling { present } else { self.ceiling } * self.scale;
+        z * z
+    }
+}
+
+impl Rider for Squares {
+    #[inline(always)]
+    fn visit(&mut self, block: &[f64; 64]) {
+        for half in block.as_chunks::<32>().0 {
+            for (lane, &value) in half.iter().enumerate() {
+                self.lanes[lane] += self.of(self.key.of(value));
+            }
+        }
     }
 }

@@ -1,9 +1,13 @@
 //! A rule as a falling threshold by rank and a step on the sorted survivors.
 
-use sparsebound_core::Threshold;
+use std::sync::LazyLock;
+
+use sparsebound_core::{Cancel, Cancelled, NoiseLevel, Threshold, normal};
 
 use super::log_penalty::LogPenalty;
+use super::screen::last_crossing;
 use super::shrinkage::Shrinkage;
+use super::slope::sorted_prox;
 use super::weights::Weights;
 
 /// A [`Rule`](super::Rule) for a given `p` and `σ`.
@@ -26,6 +30,15 @@ pub(super) enum Step {
     Penalised(LogPenalty),
     LastCrossing(Weights),
     Slope(Weights),
+}
+
+/// The chance that a rule picks anything from pure noise.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PickChance {
+    /// It is this.
+    Exactly(f64),
+    /// This is the chance that the largest value passes alone. Several may also pass together.
+    AtLeast(f64),
 }
 
 impl Step {
@@ -73,21 +86,57 @@ impl PreparedRule {
         }
     }
 
+    /// The chance of any pick if all `p` means are zero and the noise is Gaussian.
+    pub fn pick_chance(&self, noise: NoiseLevel) -> PickChance {
+        let exceeds = |threshold: f64| {
+            let each = 2.0 * normal::sf(threshold / noise.get());
+            -(self.p as f64 * (-each).ln_1p()).exp_m1()
+        };
+        match &self.step {
+            Step::Separable { threshold, .. } => PickChance::Exactly(exceeds(*threshold)),
+            Step::Top(s) => PickChance::Exactly(f64::from(*s > 0)),
+            // Simes's identity.
+            Step::LastCrossing(Weights::Quantiles { level, .. }) => {
+                PickChance::Exactly(level.get())
+            }
+            Step::Penalised(penalty) if penalty.keeps_nothing() => PickChance::Exactly(0.0),
+            Step::Penalised(penalty) => PickChance::AtLeast(exceeds(penalty.threshold(1))),
+            Step::LastCrossing(weights) | Step::Slope(weights) => {
+                PickChance::AtLeast(exceeds(weights.at(1)))
+            }
+        }
+    }
+
     /// Given the largest magnitudes, largest first and at least as far as the screen reaches,
     /// replaces `fitted` by the magnitudes of the non-zero estimates, which belong to the first few.
     pub fn fit(&self, sorted: &[f64], fitted: &mut Vec<f64>) {
+        static NEVER: LazyLock<Cancel> = LazyLock::new(Cancel::new);
+        let Ok(reach) = self.reach(sorted, &NEVER) else { unreachable!("nothing can cancel it") };
         fitted.clear();
-        let most = sorted.partition_point(|&magnitude| magnitude > 0.0) as u64;
-        let sorted = &sorted[..most.min(self.p) as usize];
+        let kept = &sorted[..reach];
         match &self.step {
             &Step::Separable { threshold, shrinkage } => {
-                let kept = sorted.iter().take_while(|&&magnitude| magnitude > threshold);
-                fitted.extend(kept.map(|&magnitude| shrinkage.apply(magnitude, threshold)));
+                fitted.extend(kept.iter().map(|&magnitude| shrinkage.apply(magnitude, threshold)));
             }
-            &Step::Top(s) => fitted.extend(&sorted[..s.min(most) as usize]),
-            Step::Penalised(penalty) => fitted.extend(&sorted[..penalty.best_size(sorted)]),
-            Step::LastCrossing(weights) => fitted.extend(&sorted[..weights.last_crossing(sorted)]),
-            Step::Slope(weights) => weights.fit_slope(sorted, fitted),
+            Step::Slope(weights) => sorted_prox(kept, |rank| weights.at(rank as u64 + 1), fitted),
+            _ => fitted.extend(kept),
+        }
+    }
+
+    /// How many of `sorted` the rule keeps. SLOPE may yet shrink the last of them to zero.
+    pub(super) fn reach(&self, sorted: &[f64], cancel: &Cancel) -> Result<usize, Cancelled> {
+        let most = (sorted.partition_point(|&magnitude| magnitude > 0.0) as u64).min(self.p);
+        let sorted = &sorted[..most as usize];
+        match &self.step {
+            Step::Separable { threshold, .. } => {
+                Ok(sorted.partition_point(|magnitude| magnitude > threshold))
+            }
+            &Step::Top(s) => Ok(s.min(most) as usize),
+            Step::Penalised(penalty) => penalty.best_size(sorted, cancel),
+            // For SLOPE the later terms are negative, and are never pooled with a positive block.
+            Step::LastCrossing(weights) | Step::Slope(weights) => {
+                last_crossing(sorted, &|rank| weights.at(rank), cancel)
+            }
         }
     }
 }

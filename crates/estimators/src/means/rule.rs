@@ -2,13 +2,13 @@
 
 use sparsebound_bounds::{self as bounds, DomainError};
 use sparsebound_core::{
-    InvalidParameter, InvalidSparsity, Level, LossPower, NoiseLevel, PenaltyWeight, SignalStrength,
-    Sparsity, Threshold,
+    Cancelled, InvalidParameter, InvalidSparsity, Level, LossPower, NoiseLevel, PenaltyWeight,
+    SignalStrength, Sparsity, Threshold,
 };
 
+use super::estimate::Estimate;
 use super::log_penalty::LogPenalty;
 use super::prepared::{PreparedRule, Step};
-use super::screen::Estimate;
 use super::shrinkage::Shrinkage;
 use super::weights::Weights;
 
@@ -124,6 +124,15 @@ pub enum RuleError {
         /// The observation.
         value: f64,
     },
+    /// An observation is infinite, or its distance from the centre overflows.
+    #[error("the distance of a value from the center {center:?} is beyond the range of a double")]
+    TooFar {
+        /// The centre.
+        center: f64,
+    },
+    /// It was asked to stop.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
 }
 
 impl Rule {

@@ -1,122 +1,180 @@
-//! Applying a rule to real data: screen, sort the survivors, and put the fit back in place.
+//! The step-up screen: finding the few values that can reach a threshold which falls with the rank.
+//!
+//! If `N < K` keys reach the threshold at rank `K`, no rank in `N + 1 ..= K` reaches its own, so the
+//! screen goes on from `K = N`. The first steps would copy much of the data. Instead a sample
+//! foretells them, and one pass counts what is needed to prove them all.
 
-use std::cmp::Reverse;
+use sparsebound_core::{Cancel, Cancelled};
 
-use super::prepared::{PreparedRule, Step};
-use super::rule::RuleError;
+use super::vector::{
+    Gathered, Key, Support, count, mask, move_to_front, sample, scan, sort_falling,
+};
 
-/// The non-zero part of an estimated vector.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Estimate {
-    /// The places of the non-zero estimates, in increasing order.
-    pub support: Vec<usize>,
-    /// The estimates at those places.
-    pub values: Vec<f64>,
-    /// The rule's threshold at the last rank kept, or at rank 1 if nothing is. For top-`s` it is
-    /// the least magnitude kept, and infinite if nothing is.
-    pub threshold: f64,
+/// How many steps one pass can prove.
+const RUNGS: usize = 4;
+
+/// The values whose keys are not below a cut.
+pub(super) struct Survivors {
+    /// Their places, with those of NaN. Later steps leave this as it is.
+    pub(super) places: Support,
+    pub(super) keys: Vec<f64>,
+    /// How many of all the values are NaN.
+    pub(super) missing: usize,
 }
 
-impl PreparedRule {
-    /// Estimates the means of `y`.
-    ///
-    /// # Errors
-    /// Unless `y` is `p` finite values.
-    pub fn estimate(&self, y: &[f64]) -> Result<Estimate, RuleError> {
-        if y.len() as u64 != self.p {
-            return Err(RuleError::Length { what: "values", expected: self.p, found: y.len() });
-        }
-        let mut ranked = ranked_from(y, self.cut(y))?;
-        let mut fitted = self.fit_ranked(&ranked);
-        if let Step::Penalised(penalty) = &self.step
-            && !penalty.is_best_overall(&fitted, y)
-        {
-            ranked = ranked_from(y, 0.0)?;
-            fitted = self.fit_ranked(&ranked);
-        }
+/// Extra work on each block of the screen's first pass, which then costs no pass of its own.
+pub(super) trait Rider: Sized {
+    fn visit(&mut self, block: &[f64; 64]);
+}
 
-        let threshold = match &self.step {
-            Step::Top(_) => fitted.last().copied().unwrap_or(f64::INFINITY),
-            Step::Penalised(penalty) => penalty.threshold_reached(&fitted),
-            _ => self.threshold(fitted.len() as u64),
-        };
-        ranked.truncate(fitted.len());
-        for ((_, value), magnitude) in ranked.iter_mut().zip(fitted) {
-            *value = magnitude.copysign(*value);
-        }
-        ranked.sort_unstable_by_key(|&(place, _)| place);
-        let (support, values) = ranked.into_iter().unzip();
-        Ok(Estimate { support, values, threshold })
+impl Rider for () {
+    #[inline(always)]
+    fn visit(&mut self, _: &[f64; 64]) {}
+}
+
+impl Survivors {
+    /// Those from `cut` up.
+    pub(super) fn from_cut(
+        values: &[f64],
+        key: Key,
+        cut: f64,
+        cancel: &Cancel,
+    ) -> Result<Self, Cancelled> {
+        Ok(pass(values, key, [], cut, (), cancel)?.0)
     }
 
-    fn fit_ranked(&self, ranked: &[(usize, f64)]) -> Vec<f64> {
-        let sorted: Vec<f64> = ranked.iter().map(|(_, value)| value.abs()).collect();
-        let mut fitted = Vec::new();
-        self.fit(&sorted, &mut fitted);
-        fitted
-    }
-
-    /// A magnitude below which the rule keeps nothing.
-    fn cut(&self, y: &[f64]) -> f64 {
-        match self.step {
-            Step::Separable { threshold, .. } => threshold,
-            Step::Top(s @ 1..) => {
-                let mut magnitudes: Vec<f64> = y.iter().map(|value| value.abs()).collect();
-                *magnitudes.select_nth_unstable_by(s as usize - 1, |a, b| b.total_cmp(a)).1
+    /// All that the last rank up to `start` whose key reaches its `threshold` can be among.
+    pub(super) fn step_up<R: Rider>(
+        values: &[f64],
+        key: Key,
+        start: u64,
+        threshold: &dyn Fn(u64) -> f64,
+        rider: R,
+        cancel: &Cancel,
+    ) -> Result<(Self, R), Cancelled> {
+        let (rungs, cut) = ladder(values, key, start, threshold);
+        let (mut survivors, counts, rider) = pass(values, key, rungs, cut, rider, cancel)?;
+        let mut reach = start;
+        for (rung, count) in rungs.into_iter().zip(counts) {
+            if threshold(reach) >= rung {
+                reach = reach.min(count as u64).max(1);
             }
-            _ => self.step_up(y),
         }
-    }
-
-    /// If `N < K` magnitudes reach the threshold at rank `K`, no rank in `N + 1 ..= K` reaches its
-    /// own, so the screen goes on from `K = N`.
-    fn step_up(&self, y: &[f64]) -> f64 {
-        let mut cut = self.threshold(self.screen_start());
-        let mut survivors = magnitudes_from(y, cut);
+        if threshold(reach) < cut {
+            drop(survivors);
+            survivors = Self::from_cut(values, key, threshold(reach), cancel)?;
+        }
         loop {
-            cut = self.threshold(survivors.len() as u64);
-            let next = magnitudes_from(&survivors, cut);
+            let before = survivors.keys.len();
+            reach = reach.min(before as u64).max(1);
+            let cut = threshold(reach);
+            let after = move_to_front(&mut survivors.keys, cancel, |key| key >= cut)?;
+            survivors.keys.truncate(after);
             // Leaving early is safe, and keeps the passes to linear time in all.
-            if 10 * next.len() >= 9 * survivors.len() {
-                return cut;
+            if 10 * after >= 9 * before {
+                return Ok((survivors, rider));
             }
-            survivors = next;
         }
+    }
+
+    pub(super) fn sorted(mut self, cancel: &Cancel) -> Result<Self, Cancelled> {
+        sort_falling(&mut self.keys, cancel)?;
+        Ok(self)
+    }
+
+    /// The places of the first `kept` keys, which must be sorted; of equal ones, the earliest.
+    pub(super) fn keep_places(
+        &mut self,
+        values: &[f64],
+        key: Key,
+        kept: usize,
+        cancel: &Cancel,
+    ) -> Result<(), Cancelled> {
+        let Some(&last) = self.keys[..kept].last() else {
+            self.places = Support::default();
+            return Ok(());
+        };
+        let mut ties = kept - self.keys.partition_point(|&key| key > last);
+        self.places.retain(cancel, |place| {
+            let key = key.of(values[place]);
+            let is_kept_tie = key == last && ties > 0;
+            ties -= usize::from(is_kept_tie);
+            key > last || is_kept_tie
+        })
     }
 }
 
-/// The magnitudes that reach `cut`. Free of branches, which noise would make unpredictable.
-fn magnitudes_from(values: &[f64], cut: f64) -> Vec<f64> {
-    const CHUNK: usize = 256;
-    let mut kept = Vec::new();
-    let mut buffer = [0.0; CHUNK];
-    for chunk in values.chunks(CHUNK) {
-        let mut count = 0;
-        for value in chunk {
-            buffer[count % CHUNK] = value.abs();
-            count += usize::from(value.abs() >= cut);
+/// The last rank whose key reaches its threshold, or 0.
+pub(super) fn last_crossing(
+    sorted: &[f64],
+    threshold: &dyn Fn(u64) -> f64,
+    cancel: &Cancel,
+) -> Result<usize, Cancelled> {
+    let mut rank = sorted.len();
+    while rank > 0 {
+        cancel.check()?;
+        let threshold = threshold(rank as u64);
+        if sorted[rank - 1] >= threshold {
+            break;
         }
-        kept.extend_from_slice(&buffer[..count]);
+        rank = sorted[..rank].partition_point(|&key| key >= threshold);
     }
-    kept
+    Ok(rank)
 }
 
-/// The places and values whose magnitudes reach `cut`: largest first, and equal ones in order.
-fn ranked_from(y: &[f64], cut: f64) -> Result<Vec<(usize, f64)>, RuleError> {
-    const CHUNK: usize = 16;
-    // NaN and the infinities pass this test, so only the survivors need to be checked for them.
-    let survives = |value: f64| !(value.abs() < cut);
-    let mut ranked = Vec::new();
-    for (start, chunk) in (0..).step_by(CHUNK).zip(y.chunks(CHUNK)) {
-        if chunk.iter().fold(false, |any, &value| any | survives(value)) {
-            let entries = (start..).zip(chunk.iter().copied());
-            ranked.extend(entries.filter(|&(_, value)| survives(value)));
-        }
+/// The thresholds of the steps that a sample expects to hold, and the one that they lead to.
+fn ladder(
+    values: &[f64],
+    key: Key,
+    start: u64,
+    threshold: &dyn Fn(u64) -> f64,
+) -> ([f64; RUNGS], f64) {
+    const DEVIATIONS: f64 = 3.5;
+    let size = (values.len() / 256).min(1 << 14);
+    let mut cut = threshold(start);
+    let mut rungs = [cut; RUNGS];
+    if size < 64 {
+        return (rungs, cut);
     }
-    if let Some(&(index, value)) = ranked.iter().find(|(_, value)| !value.is_finite()) {
-        return Err(RuleError::NotFinite { index, value });
+    let (mut keys, mut reach) = (sample(values, key, size), start);
+    for rung in &mut rungs {
+        *rung = cut;
+        keys.retain(|&key| key >= cut);
+        let most = ((keys.len() as f64).sqrt() + 0.5 * DEVIATIONS).powi(2);
+        reach = reach.min((most * (values.len() / size + 1) as f64) as u64);
+        cut = threshold(reach);
     }
-    // The bits of non-negative floats are in the order of their values.
-    ranked.sort_by_key(|(_, value)| Reverse(value.abs().to_bits()));
-    Ok(ranked)
+    (rungs, cut)
+}
+
+/// Gathers the values from `cut` up, and counts those that reach each rung.
+fn pass<const N: usize, R: Rider>(
+    values: &[f64],
+    key: Key,
+    rungs: [f64; N],
+    cut: f64,
+    rider: R,
+    cancel: &Cancel,
+) -> Result<(Survivors, [usize; N], R), Cancelled> {
+    let words = Vec::with_capacity(values.len().div_ceil(64));
+    let (words, keys, counts, rider) = scan(
+        values,
+        cancel,
+        (words, Gathered::default(), [0; N], rider),
+        #[inline(always)]
+        move |(words, keys, counts, rider), block| {
+            for (total, rung) in counts.iter_mut().zip(rungs) {
+                *total += count(block, |value| key.of(value) >= rung);
+            }
+            rider.visit(block);
+            let word = mask(block, |value| !(key.of(value) < cut));
+            words.push(word);
+            keys.push(block, word, |value| key.of(value));
+        },
+    )?;
+    let mut keys = keys.into_vec();
+    let present = move_to_front(&mut keys, cancel, |key| !key.is_nan())?;
+    keys.truncate(present);
+    let places = Support::from_words(words, values.len());
+    Ok((Survivors { missing: places.len() - present, places, keys }, counts, rider))
 }

@@ -102,8 +102,8 @@ fn consistent(trial: &mut Trial) -> Attempt {
 fn shrinks(rule: &Rule, smaller: &[f64], larger: &[f64]) -> Result<bool, StudyError> {
     let (before, after) = (rule.estimate(smaller, SIGMA)?, rule.estimate(larger, SIGMA)?);
     Ok(before.support.iter().zip(&before.values).any(|(place, value)| {
-        let kept = after.support.binary_search(place);
-        !kept.is_ok_and(|index| after.values[index].abs() >= value.abs() - 1e-12)
+        let kept = after.support.iter().position(|other| other == place);
+        !kept.is_some_and(|index| after.values[index].abs() >= value.abs() - 1e-12)
     }))
 }
 

@@ -50,7 +50,7 @@ pub(super) fn as_means(
     let rule = rule.prepare(p as u64, NoiseLevel::new((rows as f64).sqrt().recip())?)?;
     Ok(move |sample: &RegressionSample, beta: &mut [f64]| {
         match rule.estimate(observe(sample).as_slice()) {
-            Ok(fit) => fit.support.iter().zip(fit.values).for_each(|(&j, value)| beta[j] = value),
+            Ok(fit) => fit.support.iter().zip(fit.values).for_each(|(j, value)| beta[j] = value),
             Err(error) => return Outcome::Failed(error.to_string()),
         }
         Outcome::Solved

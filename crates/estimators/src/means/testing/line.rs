@@ -1,0 +1,90 @@
+//! What a procedure asks of the p-value at each rank.
+
+use sparsebound_core::{Cancel, Cancelled};
+
+use super::probability::Probability;
+use super::{Method, Procedure, Statistic};
+use crate::means::vector::{count, ordered, scan};
+
+/// A procedure with its constants worked out. Ranks count from 1, for the smallest p-value.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Line {
+    pub(super) procedure: Procedure,
+    /// Storey's share of nulls, Benjamini and Yekutieli's harmonic number, or 1.
+    pub(super) weight: f64,
+}
+
+impl Line {
+    pub(super) fn new(
+        procedure: Procedure,
+        values: &[f64],
+        cancel: &Cancel,
+    ) -> Result<Self, Cancelled> {
+        let Procedure { statistic, method, tests, .. } = procedure;
+        let weight = match method {
+            Method::BenjaminiHochberg | Method::Holm => 1.0,
+            Method::BenjaminiYekutieli => harmonic(tests),
+            Method::Storey => {
+                let key = statistic.key();
+                let half = least_key(|key| statistic.p_of_key(key) <= Probability::new(0.5));
+                let small = scan(
+                    values,
+                    cancel,
+                    0,
+                    #[inline(always)]
+                    move |small, block| *small += count(block, |value| key.of(value) >= half),
+                )?;
+                let large = tests.saturating_sub(small as u64) as f64;
+                (2.0 * (large + 1.0) / tests as f64).min(1.0)
+            }
+        };
+        Ok(Self { procedure, weight })
+    }
+
+    /// What the p-value at `rank` is multiplied by. It falls with the rank.
+    pub(super) fn factor(&self, rank: u64) -> f64 {
+        let Procedure { method, tests, .. } = self.procedure;
+        match method {
+            Method::Holm => (tests.saturating_sub(rank) as f64) + 1.0,
+            _ => self.weight * (tests as f64 / rank as f64),
+        }
+    }
+
+    /// The least key that is on or under the line at `rank`.
+    pub(super) fn threshold(&self, rank: u64) -> f64 {
+        let Procedure { statistic, level, .. } = self.procedure;
+        let (level, factor) = (Probability::new(level.get()), self.factor(rank.max(1)));
+        least_key(|key| {
+            // A p-value that is on the line in decimals, such as 0.015 = 3 × 0.05 / 10, may be
+            // just over it in doubles. But rounding is no reason to pass one above the level.
+            let p = statistic.p_of_key(key);
+            let (roundings, may_pass) = match statistic {
+                Statistic::LogP => (4.0 + key.abs().min(1e3), true),
+                _ => (4.0, p <= level || factor < 1.0),
+            };
+            may_pass && p.times(factor) <= level.times(1.0 + roundings * f64::EPSILON)
+        })
+    }
+}
+
+/// The least key that `passes`, by bisection on its bits.
+fn least_key(passes: impl Fn(f64) -> bool) -> f64 {
+    let key = |position: i64| f64::from_bits(ordered(position) as u64);
+    let [mut low, mut high] =
+        [f64::NEG_INFINITY, f64::INFINITY].map(|end| ordered(end.to_bits() as i64));
+    while low + 1 < high {
+        let middle = low.midpoint(high);
+        *(if passes(key(middle)) { &mut high } else { &mut low }) = middle;
+    }
+    key(high)
+}
+
+/// `1 + 1/2 + … + 1/count`.
+fn harmonic(count: u64) -> f64 {
+    if count < 256 {
+        return (1..=count).rev().map(|term| (term as f64).recip()).sum();
+    }
+    let (ln, inverse) = ((count as f64).ln(), (count as f64).recip());
+    let square = inverse * inverse;
+    ln + std::f64::consts::EULER_GAMMA + inverse / 2.0 - square / 12.0 + square * square / 120.0
+}

@@ -1,0 +1,87 @@
+//! From a test statistic to its p-value.
+
+use std::f64::consts::LN_2;
+
+use sparsebound_core::{NoiseLevel, StudentT, normal};
+
+use super::probability::Probability;
+use crate::means::vector::Key;
+
+/// What the values are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Statistic {
+    /// p-values.
+    P,
+    /// Natural logarithms of p-values.
+    LogP,
+    /// Scores for which `(value − center) / scale` has a known distribution under the null.
+    Score {
+        /// That distribution: Student's t, or else the standard normal.
+        student: Option<StudentT>,
+        /// The tail that counts against the null.
+        tail: Tail,
+        /// The null's centre.
+        center: f64,
+        /// Its scale.
+        scale: NoiseLevel,
+    },
+}
+
+/// Which values count against the null.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tail {
+    /// Those far from the centre, on either side.
+    Both,
+    /// Large ones.
+    Upper,
+    /// Small ones.
+    Lower,
+}
+
+impl Statistic {
+    /// The least and the greatest value that it can take.
+    pub fn range(&self) -> [f64; 2] {
+        match self {
+            Self::P => [0.0, 1.0],
+            Self::LogP => [f64::MIN, 0.0],
+            Self::Score { .. } => [f64::MIN, f64::MAX],
+        }
+    }
+
+    /// The p-value of `value`. That of NaN is NaN.
+    pub fn p_value(&self, value: f64) -> Probability {
+        self.p_of_key(self.key().of(value))
+    }
+
+    /// Tests are ranked by the values themselves, so that no two are tied by rounding their p-values.
+    pub(super) fn key(&self) -> Key {
+        match *self {
+            Self::Score { tail: Tail::Both, center, .. } => Key::distance_from(center),
+            Self::Score { tail: Tail::Upper, .. } => Key::VALUE,
+            Self::Score { tail: Tail::Lower, .. } | Self::P | Self::LogP => Key::NEGATED,
+        }
+    }
+
+    pub(super) fn p_of_key(&self, key: f64) -> Probability {
+        /// The normal tail is about 1e-268 here.
+        const FAR: f64 = 35.0;
+        let &Self::Score { student, tail, center, scale } = self else {
+            return match self {
+                Self::P => Probability::new(if key > 0.0 { 0.0 } else { -key }),
+                _ => Probability::from_ln(-key),
+            };
+        };
+        let (distance, sides, ln_sides) = match tail {
+            Tail::Both => (key, 2.0, LN_2),
+            Tail::Upper => (key - center, 1.0, 0.0),
+            Tail::Lower => (key + center, 1.0, 0.0),
+        };
+        let score = distance / scale.get();
+        match student {
+            None if score < FAR => Probability::new(sides * normal::sf(score)),
+            None => Probability::from_ln(normal::ln_sf(score) + ln_sides),
+            Some(student) => Probability::from_ln(student.ln_sf(score) + ln_sides),
+        }
+        .min(Probability::ONE)
+    }
+}
