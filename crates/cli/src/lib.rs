@@ -6,6 +6,8 @@
 //! ```
 
 mod bounds;
+mod denoise;
+mod fdr;
 mod fit;
 mod generate;
 mod input;
@@ -17,6 +19,7 @@ mod progress;
 mod regression;
 mod select;
 mod simulate;
+mod vector;
 
 use std::ffi::OsString;
 
@@ -45,6 +48,10 @@ enum Command {
     Fit(Box<fit::Args>),
     /// Apply a saved model to another table
     Predict(predict::Args),
+    /// Estimate a sparse vector of means from a column of noisy values
+    Denoise(Box<denoise::Args>),
+    /// Find the discoveries among p-values, z-scores or t statistics
+    Fdr(fdr::Args),
     /// Compute the bounds, rates and exact risks that apply to a sparse problem
     Bounds(bounds::Args),
     /// Find the signal or rows that a power needs, or the gamma for a target FDR
@@ -81,6 +88,8 @@ fn execute(cli: Cli) -> anyhow::Result<()> {
         Command::Select(args) => select::run(*args),
         Command::Fit(args) => fit::run(*args),
         Command::Predict(args) => predict::run(args),
+        Command::Denoise(args) => denoise::run(*args),
+        Command::Fdr(args) => fdr::run(args),
         Command::Bounds(args) => bounds::run(args),
         Command::Plan(args) => plan::run(*args),
         Command::Simulate(args) => simulate::run(*args),

@@ -77,6 +77,26 @@ impl Destination {
         Ok(destination)
     }
 
+    /// The same, for one of several outputs: it must also differ from those that are `taken`.
+    pub(crate) fn open_own<'a>(
+        option: &str,
+        path: &Path,
+        inputs: &[&Path],
+        mut taken: impl Iterator<Item = &'a Self>,
+    ) -> anyhow::Result<Self> {
+        const OTHER_FORMATS: [&str; 9] =
+            ["png", "pdf", "jpg", "jpeg", "xlsx", "parquet", "npy", "npz", "gz"];
+        ensure!(
+            !OTHER_FORMATS.iter().any(|format| path.extension() == Some(format.as_ref())),
+            "{option} cannot write {}: plots are SVG, reports HTML, models JSON and tables CSV",
+            path.display()
+        );
+        let file = Self::open_apart(path, inputs)?;
+        let is_taken = taken.any(|other| other.is_same_as(&file));
+        ensure!(!is_taken, "{option} needs a file of its own, but {} is in use", path.display());
+        Ok(file)
+    }
+
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::File(one), Self::File(other)) => {
@@ -118,21 +138,8 @@ impl<T> Files<T> {
         let mut files: Vec<(Destination, Writer<T>)> = Vec::new();
         for (option, path, writer) in wanted {
             let Some(path) = path else { continue };
-            let other_image = ["png", "pdf", "jpg", "jpeg"]
-                .iter()
-                .any(|kind| path.extension() == Some(kind.as_ref()));
-            ensure!(
-                !other_image,
-                "{option} cannot write {}: plots are SVG, reports HTML and models JSON",
-                path.display()
-            );
-            let file = Destination::open_apart(path, inputs)?;
-            let taken = files
-                .iter()
-                .map(|(other, _)| other)
-                .chain([&Destination::Stdout])
-                .any(|other| other.is_same_as(&file));
-            ensure!(!taken, "{option} needs a file of its own, but {} is in use", path.display());
+            let taken = files.iter().map(|(other, _)| other).chain([&Destination::Stdout]);
+            let file = Destination::open_own(option, path, inputs, taken)?;
             files.push((file, writer));
         }
         Ok(Self(files))

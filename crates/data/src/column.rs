@@ -4,6 +4,7 @@ use crate::cell::{is_missing, number, number_or_truth};
 use crate::decimal::DecimalMarks;
 use crate::levels::{Dictionary, Level, amount, similar_pair};
 use crate::schema::Role;
+use crate::spool::Spool;
 use crate::{DataError, Located};
 
 /// A column that takes part in the regression.
@@ -24,8 +25,8 @@ pub(crate) enum Verdict {
 
 /// A column being read.
 pub(crate) struct Column {
-    name: String,
-    role: Role,
+    pub(crate) name: String,
+    pub(crate) role: Role,
     /// Where its values are stored, unless it is ignored.
     pub(crate) slot: usize,
     numbers: usize,
@@ -34,6 +35,8 @@ pub(crate) struct Column {
     /// A truth value where a number is needed, which is a stray word if there are numbers too.
     first_truth: Option<Box<Located>>,
     dictionary: Dictionary,
+    /// Its cells, if they are carried and not stored.
+    pub(crate) spool: Option<Box<Spool>>,
 }
 
 impl Column {
@@ -48,6 +51,7 @@ impl Column {
             first_number: None,
             first_truth: None,
             dictionary,
+            spool: matches!(role, Role::Carried | Role::Undecided).then(Box::default),
         }
     }
 
@@ -110,6 +114,7 @@ impl Column {
         let value = match self.role {
             Role::Unnamed if !cell.is_empty() => return Err(DataError::UnnamedColumn(here())),
             Role::Unnamed | Role::RowNames | Role::Excluded => Some(f64::NAN),
+            Role::Carried | Role::Undecided => Some(f64::NAN),
             Role::Verbatim => None,
             _ if is_missing(cell) => Some(f64::NAN),
             Role::Factor | Role::Labels => None,
@@ -144,13 +149,15 @@ impl Column {
     }
 
     pub(crate) fn finish(self, rows: usize) -> Result<Verdict, DataError> {
-        let Self { name, role, slot, numbers, words, first_number, first_truth, dictionary } = self;
+        let Self {
+            name, role, slot, numbers, words, first_number, first_truth, dictionary, ..
+        } = self;
         if let Some(cell) = first_truth.filter(|_| numbers > 0) {
             return Err(DataError::NotANumber(*cell));
         }
         let variable = Variable { name, slot, levels: dictionary.into_levels() };
         Ok(match role {
-            Role::Unnamed | Role::Excluded => Verdict::Ignored,
+            Role::Unnamed | Role::Excluded | Role::Carried | Role::Undecided => Verdict::Ignored,
             Role::RowNames => Verdict::SetAside(match variable.name.as_str() {
                 "1" => "The unnamed first column was set aside as a row label.".into(),
                 name => format!("{name} was set aside as a row label."),

@@ -141,6 +141,15 @@ pub enum DataError {
         /// The nearest name, or else the names that there are.
         advice: String,
     },
+    /// No column was named, and at least these two have numbers.
+    #[error("columns {} and {} both have numbers", .0[0], .0[1])]
+    SeveralNumeric([String; 2]),
+    /// No column was named, and none of these has a number.
+    #[error("none of the columns has a plain number; they are {0}")]
+    NoNumeric(String),
+    /// A first row, which is given, that may or may not be a header.
+    #[error("the first row, {0}, could be a header or data")]
+    DoubtfulHeader(String),
     /// One column was given two uses that exclude each other.
     #[error("{column} is {first}, so it cannot also be {second}")]
     ConflictingUses {

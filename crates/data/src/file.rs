@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
+use crate::formats::Header;
+
 /// A file or a stream that holds a table. Its format is told from its first bytes, not its name.
 ///
 /// Any reader converts to one. Prefer [`TableFile::open`] for a file: its length lets a table that is
@@ -11,6 +13,7 @@ use std::path::Path;
 pub struct TableFile<'a> {
     pub(crate) source: Source<'a>,
     pub(crate) sheet: Option<String>,
+    pub(crate) header: Header,
 }
 
 pub(crate) enum Source<'a> {
@@ -30,7 +33,11 @@ impl TableFile<'_> {
         if !metadata.is_file() {
             return Ok(file.into());
         }
-        Ok(Self { source: Source::File(file, metadata.len()), sheet: None })
+        Ok(Self {
+            source: Source::File(file, metadata.len()),
+            sheet: None,
+            header: Header::Required,
+        })
     }
 
     /// Chooses the sheet of a workbook. By default it is the only one that has the columns asked for.
@@ -42,7 +49,7 @@ impl TableFile<'_> {
 
 impl<'a, R: Read + 'a> From<R> for TableFile<'a> {
     fn from(reader: R) -> Self {
-        Self { source: Source::Stream(Box::new(reader)), sheet: None }
+        Self { source: Source::Stream(Box::new(reader)), sheet: None, header: Header::Required }
     }
 }
 

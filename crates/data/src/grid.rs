@@ -2,12 +2,12 @@
 
 use std::iter;
 
-use crate::cell::unpadded;
+use crate::cell::{is_missing, number, unpadded};
 use crate::column::Column;
 use crate::decimal::DecimalMarks;
 use crate::schema::Role;
 use crate::store::Store;
-use crate::{DataError, memory};
+use crate::{DataError, Located, memory};
 
 /// Gives the role of each name in a header, or refuses the header. A workbook may try several.
 pub(crate) type Roles<'a> = &'a dyn Fn(&[String]) -> Result<Vec<Role>, DataError>;
@@ -25,6 +25,10 @@ pub(crate) struct Grid {
     pub(crate) title_lines: usize,
     /// What else was skipped, in sentences.
     pub(crate) notes: Vec<String>,
+    /// Whether a blank line was skipped between rows of text.
+    pub(crate) has_gaps: bool,
+    /// The undecided column that had the first number.
+    pub(crate) decided: Option<usize>,
 }
 
 impl Grid {
@@ -36,9 +40,11 @@ impl Grid {
         let (mut columns, mut slots) = (Vec::with_capacity(header.len()), 0);
         for (index, (name, role)) in iter::zip(&header, roles).enumerate() {
             let column = Column::new(label(index, name), role, slots);
-            slots += usize::from(!column.is_ignored());
+            slots += usize::from(!column.is_ignored() && column.spool.is_none());
             columns.push(column);
         }
+        // The undecided columns share the last slot.
+        slots += usize::from(columns.iter().any(|column| column.role == Role::Undecided));
         Ok(Self {
             header,
             columns,
@@ -46,6 +52,8 @@ impl Grid {
             rows: 0,
             title_lines: 0,
             notes: Vec::new(),
+            has_gaps: false,
+            decided: None,
             store: Store::new(slots),
         })
     }
@@ -66,7 +74,9 @@ impl Grid {
         cell: &[u8],
     ) -> Result<(), DataError> {
         let column = &mut self.columns[index];
-        if !column.is_ignored() {
+        if column.spool.is_some() {
+            return self.carry(index, row, unpadded(cell));
+        } else if !column.is_ignored() {
             self.store[column.slot][row - 1] = column.read(unpadded(cell), row, &mut self.marks)?;
         }
         Ok(())
@@ -82,10 +92,59 @@ impl Grid {
         value: f64,
     ) -> Result<(), DataError> {
         let column = &mut self.columns[index];
-        if !column.is_ignored() {
+        if column.role == Role::Undecided && !value.is_nan() {
+            self.decide(index, row)?;
+            return self.set_number(index, row, value);
+        } else if let Some(spool) = &mut column.spool {
+            spool.push_number(value)?;
+        } else if !column.is_ignored() {
             self.store[column.slot][row - 1] = column.read_number(value, row)?;
         }
         Ok(())
+    }
+
+    fn carry(&mut self, index: usize, row: usize, cell: &[u8]) -> Result<(), DataError> {
+        let Column { name, role, spool: Some(spool), .. } = &mut self.columns[index] else {
+            return Ok(());
+        };
+        let here = || Located::new(name, row, cell);
+        if *role == Role::Undecided {
+            match number(cell) {
+                Some(value) if !value.is_nan() => {
+                    self.decide(index, row)?;
+                    return self.set_text(index, row, cell);
+                }
+                None if !is_missing(cell) => _ = spool.first_word.get_or_insert_with(here),
+                _ => {}
+            }
+        }
+        Ok(spool
+            .push(str::from_utf8(cell).map_err(|_| DataError::Encoding(here().to_string()))?)?)
+    }
+
+    /// Makes numeric an undecided column that has its first number in `row`.
+    fn decide(&mut self, index: usize, row: usize) -> Result<(), DataError> {
+        if let Some(other) = self.decided.replace(index) {
+            let names = [other.min(index), other.max(index)].map(|i| self.columns[i].name.clone());
+            return Err(DataError::SeveralNumeric(names));
+        }
+        let column = &mut self.columns[index];
+        if let Some(word) = column.spool.take().and_then(|spool| spool.first_word) {
+            return Err(DataError::NotANumber(word));
+        }
+        (column.role, column.slot) = (Role::Numeric, self.store.width() - 1);
+        self.store[column.slot][..row - 1].fill(f64::NAN);
+        Ok(())
+    }
+
+    /// The notes, after one on the lines above the header.
+    pub(crate) fn take_notes(&mut self) -> Vec<String> {
+        let (count, mut notes) = (self.title_lines, std::mem::take(&mut self.notes));
+        if count > 0 {
+            let lines = if count == 1 { "line" } else { "lines" };
+            notes.insert(0, format!("Skipped {count} {lines} above the header."));
+        }
+        notes
     }
 
     /// Makes room for `rows` in all.

@@ -35,8 +35,10 @@ mod products;
 mod rows;
 mod schema;
 mod sheet;
+mod spool;
 mod store;
 mod table;
+mod vector;
 
 pub use dataset::Dataset;
 pub use encoding::Encoding;
@@ -49,3 +51,4 @@ pub use new_data::{NewData, Reading};
 pub use schema::Schema;
 pub use sheet::Sheet;
 pub use sparsebound_core::{Cancel, Terms};
+pub use vector::{Entry, Vector, VectorRequest};

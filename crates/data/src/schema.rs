@@ -43,6 +43,10 @@ pub(crate) enum Role {
     Labels,
     /// As `Labels`, but even the spellings of a missing value are kept.
     Verbatim,
+    /// Kept as text to be written out again, and otherwise not looked at.
+    Carried,
+    /// As `Carried`, unless it turns out to be the one such column with numbers.
+    Undecided,
     /// An unnamed first column, as R and pandas write.
     RowNames,
     /// Any other unnamed column, which must be empty.
@@ -126,6 +130,7 @@ pub(crate) fn assign(
     let mut seen = HashSet::new();
     let roles = names.iter().enumerate().map(|(position, name)| match role_of(position, name) {
         role @ (Role::Excluded | Role::RowNames | Role::Unnamed) => Ok(role),
+        role @ (Role::Carried | Role::Undecided) => Ok(role),
         _ if !seen.insert(name) => Err(DataError::DuplicateName(name.clone())),
         role => Ok(role),
     });

@@ -29,12 +29,9 @@ impl Table {
     }
 
     /// Decides what kind of variable each column is.
-    pub(crate) fn judge(grid: Grid, cancel: Cancel) -> Result<Self, DataError> {
-        let Grid { header, columns, store, rows, title_lines, mut notes, .. } = grid;
-        if title_lines > 0 {
-            let lines = if title_lines == 1 { "line" } else { "lines" };
-            notes.insert(0, format!("Skipped {title_lines} {lines} above the header."));
-        }
+    pub(crate) fn judge(mut grid: Grid, cancel: Cancel) -> Result<Self, DataError> {
+        let mut notes = grid.take_notes();
+        let Grid { header, columns, store, rows, .. } = grid;
         let mut variables = Vec::with_capacity(columns.len());
         for column in columns {
             match column.finish(rows)? {

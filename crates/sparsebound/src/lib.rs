@@ -21,6 +21,8 @@
 //! ```
 
 pub mod bounds;
+pub mod denoise;
+pub mod fdr;
 pub mod fit;
 pub mod generate;
 pub mod plan;
@@ -30,6 +32,7 @@ pub mod rules;
 pub mod select;
 pub mod simulate;
 pub mod stored;
+pub mod vector;
 
 pub use sparsebound_core::{Cancel, InvalidParameter, NoiseLevel, PenaltyWeight, parse_count};
 pub use sparsebound_data as data;

@@ -9,7 +9,7 @@ use sparsebound_core::{
 };
 use sparsebound_estimators::means::{Rule, SlopeWeights};
 
-const LEVEL: f64 = 0.05;
+pub(crate) const LEVEL: f64 = 0.05;
 const MCP_CONCAVITY: f64 = 3.0;
 const SCAD_CONCAVITY: f64 = 3.7;
 

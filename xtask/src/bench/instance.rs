@@ -13,7 +13,7 @@ use sparsebound_models::{
 };
 use sparsebound_report::{Cell, CsvWriter};
 
-type Fallible<T> = Result<T, Box<dyn Error>>;
+pub(super) type Fallible<T> = Result<T, Box<dyn Error>>;
 
 const CORRELATIONS: [(&str, f64); 3] = [("iid", 0.0), ("ar5", 0.5), ("ar9", 0.9)];
 const STRENGTHS: [(&str, f64); 2] = [("weak", 1.0), ("strong", 2.0)];

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: times the exact search, beside a peer's times if given.
 
 mod instance;
+mod means;
 mod peer;
 mod penalised;
 mod task;
@@ -13,7 +14,7 @@ use std::time::{Duration, Instant};
 use sparsebound_estimators::subset::Limits;
 use sparsebound_report::{Cell, Table, significant};
 
-use self::instance::Instance;
+use self::instance::{Fallible, Instance};
 use self::peer::{Agreement, PeerTimes};
 use self::task::{Answer, Task};
 use crate::TaskResult;
@@ -27,7 +28,8 @@ const PEER_LIMIT: f64 = 60.0;
 #[derive(clap::Args)]
 pub(crate) struct Options {
     /// CSV files with the response last, or names such as ar5-n5-weak-p60 and
-    /// wide-const-n1000-p10000. By default, the 18 families at --p.
+    /// wide-const-n1000-p10000. By default, the 18 families at --p. For a task on a vector, files of
+    /// one column or names such as means-1000000 and means-1e7-dense (or -equal, -sorted, -tied).
     instances: Vec<String>,
     /// What to search for.
     #[arg(long, value_enum, default_value_t = Task::Bic)]
@@ -60,6 +62,7 @@ pub(crate) fn run(options: &Options) -> TaskResult {
         options.peer.as_deref().map(|path| PeerTimes::read(path, options.task)).transpose()?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.into()).build()?;
     let names = match &options.instances[..] {
+        [] if options.task.is_on_vector() => means::DEFAULT_INSTANCES.map(String::from).into(),
         [] => instance::families(options.p),
         given => given.to_vec(),
     };
@@ -68,24 +71,27 @@ pub(crate) fn run(options: &Options) -> TaskResult {
     let mut table = Table::new(header).with_digits(3);
     let (mut times, mut ratios, mut is_refuted) = (Vec::new(), Vec::new(), false);
     for name in names {
-        let instance = Instance::load(&name, options.seed, options.write.as_deref())?;
-        let (seconds, answer) = pool.install(|| time(&instance, options))?;
+        let timed = pool.install(|| measure(&name, options).map_err(|error| error.to_string()));
+        let Timed { name, shape, seconds, answer } = timed?;
         times.push(seconds);
         let mut row: Vec<Cell> = vec![
-            instance.name.as_str().into(),
-            instance.x.nrows().into(),
-            instance.x.ncols().into(),
+            name.as_str().into(),
+            shape.0.into(),
+            shape.1.into(),
             answer.size.into(),
             format!("{:?}", answer.status).into(),
             answer.nodes.into(),
             seconds.into(),
         ];
         if let Some(peer) = &peer {
-            let run = peer
-                .fastest(&instance.name)
-                .ok_or(format!("the peer has no time for {}", instance.name))?;
-            let (peer_seconds, agreement) =
-                (run.seconds.min(PEER_LIMIT), peer.compare(&instance.name, &answer));
+            let run = peer.fastest(&name).ok_or(format!("the peer has no time for {name}"))?;
+            let peer_seconds = run.seconds.min(PEER_LIMIT);
+            let agreement = match options.task {
+                // Its sigma is not the peers'.
+                Task::Denoise => Agreement::Unknown,
+                task if task.is_on_vector() => peer.compare_size(&name, answer.size),
+                _ => peer.compare(&name, &answer),
+            };
             is_refuted |= agreement == Agreement::Refuted;
             ratios.push(peer_seconds / seconds);
             row.extend([
@@ -108,21 +114,42 @@ pub(crate) fn run(options: &Options) -> TaskResult {
     Ok(if is_refuted { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-fn time(instance: &Instance, options: &Options) -> Result<(f64, Answer), String> {
+struct Timed {
+    name: String,
+    /// The rows and the columns.
+    shape: (usize, usize),
+    seconds: f64,
+    answer: Answer,
+}
+
+fn measure(name: &str, options: &Options) -> Fallible<Timed> {
+    let (task, folder) = (options.task, options.write.as_deref());
+    if task.is_on_vector() {
+        let (name, z) =
+            means::load(name, options.seed, folder).map_err(|e| format!("{name}: {e}"))?;
+        return time(name, (z.len(), 1), || means::solve(task, &z));
+    }
+    let instance = Instance::load(name, options.seed, folder)?;
+    time(instance.name.clone(), instance.x.shape(), || {
+        let deadline = Some(Instant::now() + Duration::from_secs(options.time_limit.into()));
+        Ok(task.solve(&instance, options.max_size, Limits { deadline, ..Limits::default() })?)
+    })
+}
+
+fn time(
+    name: String,
+    shape: (usize, usize),
+    solve: impl Fn() -> Fallible<Answer>,
+) -> Fallible<Timed> {
     let (first, mut times) = (Instant::now(), Vec::new());
     loop {
         let start = Instant::now();
-        let deadline = Some(start + Duration::from_secs(options.time_limit.into()));
-        let answer = options.task.solve(
-            instance,
-            options.max_size,
-            Limits { deadline, ..Limits::default() },
-        );
+        let answer = solve();
         times.push(start.elapsed().as_secs_f64());
-        let answer = answer.map_err(|error| format!("{}: {error}", instance.name))?;
+        let answer = answer.map_err(|error| format!("{name}: {error}"))?;
         if first.elapsed() >= LEAST_TIME {
             times.sort_by(f64::total_cmp);
-            return Ok((times[times.len() / 2], answer));
+            return Ok(Timed { name, shape, seconds: times[times.len() / 2], answer });
         }
     }
 }

@@ -22,6 +22,7 @@ pub(super) struct Run {
     seed: Option<u64>,
     pub(super) seconds: f64,
     objective: Option<f64>,
+    size: Option<usize>,
     /// By size, where there is a model of each.
     #[serde(default)]
     rss: Value,
@@ -51,7 +52,7 @@ impl PeerTimes {
     fn parse(text: &[u8], task: Task) -> serde_json::Result<Self> {
         let mut runs: Vec<Run> =
             serde_json::Deserializer::from_slice(text).into_iter().collect::<Result<_, _>>()?;
-        runs.retain(|run| Task::deserialize(&run.task).is_ok_and(|own| own == task));
+        runs.retain(|run| Task::deserialize(&run.task).is_ok_and(|own| own == task.of_peers()));
         Ok(Self(runs))
     }
 
@@ -65,6 +66,12 @@ impl PeerTimes {
     /// The file may hold several peers.
     pub(super) fn fastest(&self, name: &str) -> Option<&Run> {
         self.runs(name).min_by(|a, b| a.seconds.total_cmp(&b.seconds))
+    }
+
+    /// For a task whose one answer every peer finds.
+    pub(super) fn compare_size(&self, name: &str, size: usize) -> Agreement {
+        let verdict = |theirs| if theirs == size { Agreement::Same } else { Agreement::Refuted };
+        self.runs(name).filter_map(|run| run.size).map(verdict).max().unwrap_or(Agreement::Unknown)
     }
 
     /// Our answer beside the best of the peers' answers.

@@ -34,6 +34,16 @@ pub(super) enum Task {
     McpPath,
     /// One fit of SLOPE.
     Slope,
+    /// Benjamini-Hochberg's decisions on z-scores, at 0.1.
+    Bh,
+    /// The same, with every adjusted p-value.
+    BhAdjusted,
+    /// Song and Cheng's (4.1) on a vector, with sigma 1.
+    L0Means,
+    /// The same with sigma estimated, which is the default of denoise.
+    Denoise,
+    /// SLOPE on a vector, with sigma 1.
+    SlopeProx,
 }
 
 pub(super) struct Answer {
@@ -49,6 +59,22 @@ pub(super) struct Answer {
 }
 
 impl Task {
+    pub(super) fn is_on_vector(self) -> bool {
+        matches!(
+            self,
+            Self::Bh | Self::BhAdjusted | Self::L0Means | Self::Denoise | Self::SlopeProx
+        )
+    }
+
+    /// The task that its peers' times are filed under.
+    pub(super) fn of_peers(self) -> Self {
+        match self {
+            Self::BhAdjusted => Self::Bh,
+            Self::Denoise => Self::L0Means,
+            _ => self,
+        }
+    }
+
     pub(super) fn solve(
         self,
         instance: &Instance,

@@ -36,26 +36,52 @@ impl Layout {
     /// The layout of the file that starts with `sample`.
     pub(super) fn find(sample: &[u8]) -> Result<Self, DataError> {
         let splits = SEPARATORS.into_iter().filter_map(|separator| Split::new(sample, separator));
-        let Some(split) = splits.min_by_key(|split| Reverse(split.agreeing)) else {
+        let split = splits.min_by_key(|split| Reverse(split.agreeing));
+        let lines = filled_records(sample, SEPARATORS[0]);
+        let title_records = single_header(&lines);
+        let single = Self { separator: SEPARATORS[0], title_records, implicit_row_names: false };
+        let Some(split) = split else {
             if sample.iter().all(|byte| byte.is_ascii_whitespace() || SEPARATORS.contains(byte)) {
                 return Err(DataError::Empty);
             }
-            // A single column.
-            return Ok(Self {
-                separator: SEPARATORS[0],
-                title_records: 0,
-                implicit_row_names: false,
-            });
+            return Ok(single);
         };
         let header = header(&split.records, split.width);
         let body = &split.records[header + 1..];
         let one_short = split.records[header].len() + 1 == split.width;
-        Ok(Self {
-            separator: split.separator,
-            title_records: header,
-            implicit_row_names: one_short && starts_with_row_names(body),
-        })
+        let implicit_row_names = one_short && starts_with_row_names(body);
+        // In a single column, the separators were decimal commas or a title's punctuation.
+        let numbers = lines.iter().filter(|line| line.len() == 1 && is_value(&line[0])).count();
+        let has_one_name = split.records.get(title_records).is_some_and(|names| names.len() == 1);
+        if has_one_name && numbers >= split.agreeing && !(implicit_row_names && body.len() > 2) {
+            return Ok(single);
+        }
+        Ok(Self { separator: split.separator, title_records: header, implicit_row_names })
     }
+}
+
+fn filled_records(sample: &[u8], separator: u8) -> Vec<ByteRecord> {
+    let records = csv_reader(sample, separator).into_byte_records().map_while(Result::ok);
+    records.filter(|record| !record.iter().all(is_blank)).take(SAMPLE_RECORDS).collect()
+}
+
+fn is_value(cell: &[u8]) -> bool {
+    number(unpadded(cell)).is_some() || unpadded(cell) == b"NA"
+}
+
+/// The index of the header of a single column of numbers. The lines before the first number may be
+/// titles, but may also be bad values, which must not be skipped. So a title has several words or a
+/// `#`, and the header below it starts with a letter.
+fn single_header(records: &[ByteRecord]) -> usize {
+    let lines = || records.iter().map(|record| unpadded(record.as_slice()));
+    let Some(words) = lines().position(is_value) else { return 0 };
+    let is_title = |line: &[u8]| line.contains(&b' ') || line.starts_with(b"#");
+    let is_name = |line: &[u8]| {
+        let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
+        line.starts_with(b"# ") || line.first().is_some_and(is_letter)
+    };
+    let titles = lines().take(words.saturating_sub(1)).take_while(|line| is_title(line)).count();
+    if lines().nth(titles).is_some_and(is_name) { titles } else { 0 }
 }
 
 /// The sample as one separator would split it.
@@ -73,12 +99,7 @@ impl Split {
         if !sample.contains(&separator) {
             return None;
         }
-        let records: Vec<ByteRecord> = csv_reader(sample, separator)
-            .into_byte_records()
-            .map_while(Result::ok)
-            .filter(|record| !record.iter().all(is_blank))
-            .take(SAMPLE_RECORDS)
-            .collect();
+        let records = filled_records(sample, separator);
         let widths = || records.iter().map(ByteRecord::len).filter(|&width| width > 1);
         let (agreeing, width) =
             widths().map(|width| (widths().filter(|&w| w == width).count(), width)).max()?;
@@ -95,10 +116,9 @@ pub(super) fn header(records: &[ByteRecord], width: usize) -> usize {
     let table_like = |&i: &usize| records[i].len() == width;
     let fullest = (0..filled.len()).filter(table_like).map(|i| filled[i]).max().unwrap_or(0);
     if fullest < 2 {
-        return 0;
+        return single_header(records);
     }
-    let is_value = |cell| number(cell).is_some() || cell == b"NA";
-    let has_values = |i: usize| records[i].iter().map(unpadded).any(is_value);
+    let has_values = |i: usize| records[i].iter().any(is_value);
     // Titles may hold numbers too, as in "Year, 2020". A fuller record of words ends them.
     let ends_titles = |&i: &usize| {
         !has_values(i) && (0..i).any(has_values) && filled[..i].iter().all(|&n| n < filled[i])

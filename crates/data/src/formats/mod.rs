@@ -4,6 +4,7 @@
 mod archive;
 #[cfg(any(feature = "parquet", feature = "xlsx"))]
 mod dates;
+mod header;
 mod layout;
 #[cfg(feature = "numpy")]
 mod numpy;
@@ -17,6 +18,7 @@ use std::io::{self, Read};
 
 use flate2::read::MultiGzDecoder;
 
+pub(crate) use self::header::Header;
 use crate::file::Source;
 use crate::grid::{Grid, Roles};
 use crate::{DataError, TableFile};
@@ -47,7 +49,7 @@ const LONGEST_SIGNATURE: u64 = 8;
 
 /// Reads the table in `input`, which has at least one row.
 pub(crate) fn read(input: TableFile, roles: Roles) -> Result<Grid, DataError> {
-    let TableFile { mut source, sheet } = input;
+    let TableFile { mut source, sheet, header } = input;
     if source.peek(LONGEST_SIGNATURE)?.starts_with(GZIP) {
         source = Source::Stream(Box::new(Gunzipped(MultiGzDecoder::new(source))));
     }
@@ -55,7 +57,7 @@ pub(crate) fn read(input: TableFile, roles: Roles) -> Result<Grid, DataError> {
     let mut grid = match sheet {
         #[cfg(any(feature = "numpy", feature = "xlsx"))]
         _ if start.starts_with(ZIP) => {
-            guarded("zip", || archive::read(source, sheet.as_deref(), roles))
+            guarded("zip", || archive::read(source, sheet.as_deref(), &header, roles))
         }
         Some(sheet) => Err(DataError::NotAWorkbook(sheet)),
         #[cfg(feature = "numpy")]
@@ -64,7 +66,7 @@ pub(crate) fn read(input: TableFile, roles: Roles) -> Result<Grid, DataError> {
         None if start.starts_with(PARQUET) => guarded("Parquet", || parquet::read(source, roles)),
         None => match REFUSED.iter().find(|(signature, _)| start.starts_with(signature)) {
             Some((_, format)) => Err(DataError::UnsupportedFormat(format)),
-            None => text::read(source, roles),
+            None => text::read(source, &header, roles),
         },
     }?;
     if grid.rows == 0 {

@@ -5,6 +5,7 @@ mod values;
 use parquet::basic::Repetition;
 use parquet::file::metadata::FileMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::schema::types::Type;
 
 use self::values::Destination;
 use super::damaged;
@@ -66,18 +67,25 @@ fn new_grid(metadata: &FileMetaData, roles: Roles) -> Result<Grid, DataError> {
         if *role == Role::Candidate && index.iter().any(|level| level == name) {
             *role = Role::Excluded;
             notes.push(format!("{name} is pandas's index, and was set aside as a row label."));
+        } else if matches!(role, Role::Carried | Role::Undecided) && is_nested(field) {
+            *role = Role::Excluded;
+            notes.push(format!("{name} holds lists or records, and was left out."));
+        } else if *role == Role::Undecided && index.iter().any(|level| level == name) {
+            *role = Role::Carried;
         }
     }
     let mut grid = Grid::new(names, roles)?;
     for (field, column) in fields.iter().zip(&grid.columns) {
-        let nested =
-            field.is_group() || field.get_basic_info().repetition() == Repetition::REPEATED;
-        if nested && !column.is_ignored() {
+        if is_nested(field) && !column.is_ignored() {
             return Err(DataError::NestedColumn(field.name().to_owned()));
         }
     }
     grid.notes = notes;
     Ok(grid)
+}
+
+fn is_nested(field: &Type) -> bool {
+    field.is_group() || field.get_basic_info().repetition() == Repetition::REPEATED
 }
 
 /// The columns in which pandas stored a data frame's index.

@@ -59,6 +59,8 @@ pub(super) struct Block {
     values: Vec<f64>,
     /// The index and text of each cell that its column must judge.
     others: Vec<(usize, Range<usize>)>,
+    /// How many rows came before its first blank line.
+    first_gap: Option<usize>,
 }
 
 impl Block {
@@ -66,6 +68,7 @@ impl Block {
         self.values.clear();
         self.others.clear();
         self.respelt.clear();
+        self.first_gap = None;
         if plan.mark != Some(b'.') {
             let comma = if plan.mark == Some(b',') { b'.' } else { b',' };
             self.respelt.extend(self.text.iter().map(|&byte| match byte {
@@ -78,16 +81,20 @@ impl Block {
     }
 
     fn parse_rows(&mut self, plan: &Plan) -> Option<usize> {
-        let Self { text, respelt, values, others, .. } = self;
+        let Self { text, respelt, values, others, first_gap, .. } = self;
         let (text, digits) = (&text[..], if respelt.is_empty() { &text[..] } else { &respelt[..] });
         // Where commas have both uses, a number could run on into the next cell.
         let numbers_end_cells = plan.mark != Some(plan.separator);
         let (mut at, mut rows) = (0, 0);
         while at < text.len() {
             if let Some(next_line) = plan.skip_blanks(text, at) {
+                let ends_crlf = text[at] == b'\n' && (at == 0 || text[at - 1] == b'\r');
+                *first_gap = first_gap.or((!ends_crlf).then_some(rows));
                 at = next_line;
                 continue;
             }
+            // In a single column, this is how a missing value is told from a blank line.
+            let is_empty_cell = plan.numeric.len() == 1 && text[at] == b'"';
             let (first_other, mut ender) = (others.len(), plan.separator);
             for &numeric in &plan.numeric {
                 if ender != plan.separator {
@@ -121,7 +128,8 @@ impl Block {
                 at = plan.skip_blanks(text, at)?;
             }
             let unparsed = &others[first_other..];
-            if unparsed.len() == plan.numeric.len()
+            if !is_empty_cell
+                && unparsed.len() == plan.numeric.len()
                 && unparsed.iter().all(|(_, cell)| is_blank(&text[cell.clone()]))
             {
                 values.truncate(values.len() - unparsed.len());
@@ -149,6 +157,7 @@ impl Block {
             let row = grid.rows + position / width + 1;
             grid.set_text(position % width, row, &self.text[cell.clone()])?;
         }
+        grid.has_gaps |= self.first_gap.is_some_and(|gap| gap < rows && grid.rows + gap > 0);
         grid.rows += rows;
         Ok(())
     }

@@ -14,6 +14,7 @@ use csv::ByteRecord;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use self::extent::Extent;
+use super::Header;
 use super::layout::{self, Layout, SAMPLE_RECORDS};
 use crate::DataError;
 use crate::cell::is_blank;
@@ -23,7 +24,7 @@ use crate::grid::{Grid, Roles};
 /// Input with no line ends, or with an open quote, must not be gathered for ever.
 const LONGEST_ROW: usize = 1 << 26;
 
-pub(super) fn read(mut source: Source, roles: Roles) -> Result<Grid, DataError> {
+pub(super) fn read(mut source: Source, header: &Header, roles: Roles) -> Result<Grid, DataError> {
     // The length of UTF-16 is no guide to that of the text.
     let is_utf16 = matches!(source.peek(1)?[..], [0xfe | 0xff]);
     let extent = if is_utf16 { None } else { Extent::of(&mut source)? };
@@ -31,7 +32,7 @@ pub(super) fn read(mut source: Source, roles: Roles) -> Result<Grid, DataError> 
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
     let (mut sample, whole_lines) = read_sample(&mut text)?;
     let layout = Layout::find(&sample[..whole_lines])?;
-    let (names, body) = read_header(&sample, &layout)?;
+    let (names, body) = read_header(&sample, &layout, header)?;
     let roles = roles(&names).map_err(|error| match &names[..] {
         [line] if line.contains(' ') => {
             DataError::NoSeparator(crate::error::excerpt(line.as_bytes()))
@@ -80,11 +81,22 @@ fn read_sample(text: &mut impl Read) -> io::Result<(Vec<u8>, usize)> {
 }
 
 /// The columns' names, and where in `sample` the rows start.
-fn read_header(sample: &[u8], layout: &Layout) -> Result<(Vec<String>, usize), DataError> {
-    let mut reader = layout::csv_reader(sample, layout.separator);
+fn read_header(
+    sample: &[u8],
+    layout: &Layout,
+    header: &Header,
+) -> Result<(Vec<String>, usize), DataError> {
+    let reader = layout::csv_reader(sample, layout.separator);
     let filled = |record: &ByteRecord| !record.iter().all(is_blank);
-    let mut records = reader.byte_records().map_while(Result::ok).filter(filled);
-    let header = records.nth(layout.title_records).ok_or(DataError::Empty)?;
+    let mut records = reader.into_byte_records();
+    let mut rest = records.by_ref().map_while(Result::ok).filter(filled);
+    let first = rest.nth(layout.title_records).ok_or(DataError::Empty)?;
+    let end = records.reader().position().byte();
+    let second = records.map_while(Result::ok).find(filled);
     let row_names = layout.implicit_row_names.then_some(&b""[..]);
-    Ok((layout::names(row_names.into_iter().chain(&header))?, reader.position().byte() as usize))
+    let names = layout::names(row_names.into_iter().chain(&first))?;
+    Ok(match header.stand_in(&names, second.as_ref())? {
+        Some(names) => (names, first.position().map_or(0, csv::Position::byte) as usize),
+        None => (names, end as usize),
+    })
 }

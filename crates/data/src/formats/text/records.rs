@@ -24,7 +24,9 @@ pub(super) fn read(text: impl Read, separator: u8, grid: &mut Grid) -> Result<()
             return Err(DataError::LongRow(LONGEST_ROW));
         }
         reader.get_mut().set_limit(LONGEST_ROW as u64);
-        if record.iter().all(is_blank) {
+        // The parser skips empty lines, so one empty cell was quoted: it is a missing value.
+        let is_empty_cell = expected == 1 && found == 1 && record[0].is_empty();
+        if !is_empty_cell && record.iter().all(is_blank) {
             continue;
         }
         if found < expected || !(expected..found).all(|surplus| is_blank(&record[surplus])) {

@@ -9,8 +9,8 @@ use csv::ByteRecord;
 
 use self::rows::{Cell, Row, Rows};
 use super::archive::{Archive, Seekable};
-use super::damaged;
 use super::layout::{self, SAMPLE_RECORDS};
+use super::{Header, damaged};
 use crate::cell::folded;
 use crate::grid::{Grid, Roles};
 use crate::{DataError, Located, memory};
@@ -22,15 +22,16 @@ type Workbook = Xlsx<Box<dyn Seekable>>;
 pub(super) fn read(
     mut archive: Archive,
     sheet: Option<&str>,
+    header: &Header,
     roles: Roles,
 ) -> Result<Grid, DataError> {
     check_entries(&mut archive)?;
     let mut book = Workbook::new(archive.into_inner()).map_err(damaged(FORMAT))?;
     let (name, note) = match sheet {
         Some(name) => (named_sheet(&book, name)?, None),
-        None => default_sheet(&mut book, roles)?,
+        None => default_sheet(&mut book, header, roles)?,
     };
-    let mut grid = Sheet::open(&mut book, &name)?.ok_or(DataError::Empty)?.read(roles)?;
+    let mut grid = Sheet::open(&mut book, &name, header)?.ok_or(DataError::Empty)?.read(roles)?;
     grid.notes.extend(note);
     Ok(grid)
 }
@@ -58,12 +59,16 @@ fn named_sheet(book: &Workbook, wanted: &str) -> Result<String, DataError> {
 }
 
 /// The only visible sheet that is not empty, or else the only one whose header will do, with a note.
-fn default_sheet(book: &mut Workbook, roles: Roles) -> Result<(String, Option<String>), DataError> {
+fn default_sheet(
+    book: &mut Workbook,
+    header: &Header,
+    roles: Roles,
+) -> Result<(String, Option<String>), DataError> {
     let (mut filled, mut fitting) = (Vec::new(), Vec::new());
     for entry in book.sheets_metadata().to_vec() {
         if entry.typ == SheetType::WorkSheet
             && entry.visible == SheetVisible::Visible
-            && let Some(sheet) = Sheet::open(book, &entry.name)?
+            && let Some(sheet) = Sheet::open(book, &entry.name, header)?
         {
             fitting.extend(roles(&sheet.names).is_ok().then(|| entry.name.clone()));
             filled.push(entry.name);
@@ -94,18 +99,23 @@ struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     /// Gives `None` if the sheet is empty.
-    fn open(book: &'a mut Workbook, name: &str) -> Result<Option<Self>, DataError> {
+    fn open(
+        book: &'a mut Workbook,
+        name: &str,
+        header: &Header,
+    ) -> Result<Option<Self>, DataError> {
         let mut rest = Rows::new(book.worksheet_cells_reader(name).map_err(damaged(FORMAT))?);
         let mut sample: Vec<Row> = rest.by_ref().take(SAMPLE_RECORDS).collect::<Result<_, _>>()?;
         let Some(width) = sample.iter().flatten().map(|(index, _)| index + 1).max() else {
             return Ok(None);
         };
         let records: Vec<ByteRecord> = sample.iter().map(|row| record(row, width)).collect();
-        let header = layout::header(&records, width);
-        let left = sample[header..].iter().map(|row| row[0].0).min().unwrap_or(0);
-        let names = layout::names(records[header].iter().skip(left))?;
-        sample.drain(..=header);
-        Ok(Some(Self { names, title_rows: header, left, sample, rest }))
+        let first = layout::header(&records, width);
+        let left = sample[first..].iter().map(|row| row[0].0).min().unwrap_or(0);
+        let names = layout::names(records[first].iter().skip(left))?;
+        let stand_in = header.stand_in(&names, records.get(first + 1))?;
+        sample.drain(..first + usize::from(stand_in.is_none()));
+        Ok(Some(Self { names: stand_in.unwrap_or(names), title_rows: first, left, sample, rest }))
     }
 
     fn read(self, roles: Roles) -> Result<Grid, DataError> {
@@ -123,6 +133,9 @@ impl<'a> Sheet<'a> {
                     None => grid.set_text(index, row, b"")?,
                     Some(Cell::Number(value)) => grid.set_number(index, row, value)?,
                     Some(Cell::Text(text)) => grid.set_text(index, row, text.as_bytes())?,
+                    Some(Cell::Error(text)) if grid.columns[index].spool.is_some() => {
+                        grid.set_text(index, row, text.as_bytes())?;
+                    }
                     Some(Cell::Error(text)) => {
                         return Err(DataError::ErrorCell(Located::new(name, row, text)));
                     }

@@ -1,0 +1,157 @@
+//! How `denoise` and `fdr` read their column, and write their results.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, anyhow};
+use serde::Serialize;
+use sparsebound::Cancel;
+use sparsebound::data::{DataError, Vector, VectorRequest};
+use sparsebound::vector::{Fault, FaultKind};
+
+use crate::output::{self, Destination};
+use crate::{input, interrupt};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A table or a vector, or - for standard input
+    file: PathBuf,
+    /// The column of values [default: the only one with numbers]
+    #[arg(long, value_name = "NAME")]
+    column: Option<String>,
+    /// Leave out the rows that lack a value; they keep their places
+    #[arg(long)]
+    pub(crate) drop_missing: bool,
+    /// Write the input's rows as CSV with the results added; - is standard output, in place of the table
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Write the result as one HTML page
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+/// A column that has been read, and where the results will go.
+pub(crate) struct Session {
+    pub(crate) input: Vector,
+    pub(crate) cancel: Cancel,
+    json: bool,
+    read: Duration,
+    /// For `--out`, `--report` and `--plot`.
+    files: [Option<Destination>; 3],
+}
+
+pub(crate) type Writer<'a> = &'a dyn Fn(&mut Vector, &mut dyn Write) -> io::Result<()>;
+
+impl Session {
+    pub(crate) fn open(
+        args: &Args,
+        errors: Option<&str>,
+        plot: Option<&Path>,
+    ) -> anyhow::Result<Self> {
+        let start = Instant::now();
+        let request =
+            VectorRequest { column: args.column.as_deref(), errors, keep_all: args.out.is_some() };
+        let input = Vector::read(input::table(&args.file)?, request).map_err(with_remedy)?;
+        let (read, cancel) = (start.elapsed(), interrupt::catch());
+
+        let mut files = [None, None, None];
+        let paths = [
+            ("--out", args.out.as_deref()),
+            ("--report", args.report.as_deref()),
+            ("--plot", plot),
+        ];
+        for (index, (option, path)) in paths.into_iter().enumerate() {
+            // Rows may take the place of the table, but not of the JSON.
+            let printed = (args.json || index > 0).then_some(&Destination::Stdout);
+            let taken = files.iter().flatten().chain(printed);
+            let file = path.map(|path| Destination::open_own(option, path, &[&args.file], taken));
+            files[index] = file.transpose()?;
+        }
+        Ok(Self { input, cancel, json: args.json, read, files })
+    }
+
+    pub(crate) fn writes_rows(&self) -> bool {
+        self.files[0].is_some()
+    }
+
+    /// Gives each of these rows its identifier, and adds the notes from reading to `notes`.
+    pub(crate) fn annotate<'a>(
+        &mut self,
+        rows: impl Iterator<Item = (usize, &'a mut Option<String>)>,
+        notes: &mut Vec<String>,
+    ) -> anyhow::Result<()> {
+        notes.splice(..0, self.input.notes.drain(..));
+        let (places, ids): (Vec<_>, Vec<_>) = rows.map(|(row, id)| (row - 1, id)).unzip();
+        let labels = self.input.labels(&places).context("cannot read the identifiers back")?;
+        ids.into_iter().zip(labels.into_iter().flatten()).for_each(|(id, label)| *id = Some(label));
+        Ok(())
+    }
+
+    /// Prints `result`, and has `writers` write the rows, the page and the plot if they were asked for.
+    pub(crate) fn finish(
+        mut self,
+        result: &(impl Serialize + Display),
+        notes: &[String],
+        compute: Duration,
+        writers: &[Writer<'_>],
+    ) -> anyhow::Result<()> {
+        let printed = if self.json {
+            output::print_json(result, self.read, compute)
+        } else {
+            notes.iter().for_each(|note| output::remark("note", note));
+            match self.files[0] {
+                Some(Destination::Stdout) => Ok(()),
+                _ => output::print(|out| write!(out, "{result}")),
+            }
+        };
+        // One output that fails must not cost the others.
+        let write = |(file, writer): (Option<Destination>, &Writer<'_>)| {
+            let Some(file) = file else { return Ok(()) };
+            file.write(|out| writer(&mut self.input, &mut Stoppable(out, &self.cancel)))
+                .and_then(|()| file.commit())
+        };
+        self.files.into_iter().zip(writers).map(write).fold(printed, Result::and)
+    }
+}
+
+/// An output that fails after Ctrl-C, since writing every row can take a minute.
+struct Stoppable<'a>(&'a mut dyn Write, &'a Cancel);
+
+impl Write for Stoppable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.1.is_cancelled() {
+            Err(io::Error::other("interrupted"))
+        } else {
+            self.0.write(bytes)
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// The error for a `fault` in the column of this name.
+pub(crate) fn in_column(fault: Fault, column: &str) -> anyhow::Error {
+    let remedy = match fault.kind {
+        FaultKind::Missing => "; --drop-missing leaves such rows out",
+        _ => "",
+    };
+    anyhow!("in column {column}, {fault}{remedy}")
+}
+
+fn with_remedy(error: DataError) -> anyhow::Error {
+    match error {
+        DataError::SeveralNumeric(_) => anyhow!("{error}; name one with --column"),
+        DataError::DoubtfulHeader(_) => anyhow!(
+            "{error}; if it is a header name the column with --column, and if not, give its place, \
+             as in --column x1"
+        ),
+        _ => input::with_remedy_for_new_data(error),
+    }
+}
