@@ -98,7 +98,7 @@ pub enum Grid {
         /// How many, by default 100.
         points: usize,
         /// The last `α` over the first. By default 1e-4, or 1e-2 unless the rows outnumber the
-        /// columns.
+        /// columns; with a ridge, less if that is needed to make the ridge as faint.
         least_ratio: Option<f64>,
     },
     /// Positive values of `α`, in falling order. MCP and SCAD walk down to the first unseen, since

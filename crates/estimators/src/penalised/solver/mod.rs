@@ -23,6 +23,8 @@ use crate::regression::RegressionError;
 const WALKING_RATIO: f64 = 0.954_548_456_661_834_1;
 /// A column joins the working set once its pull is this share of what it needs to enter the fit.
 const NEARLY: f64 = 0.95;
+/// Ridge regression starts where it has shrunk a typical coefficient by this factor.
+const HEAVY_RIDGE: f64 = 1e3;
 /// A pull under this is rounding.
 const NO_PULL: f64 = 1e-15;
 
@@ -144,9 +146,31 @@ impl Tracer<'_> {
             Grid::Spaced { points, least_ratio } => {
                 let is_tall = self.design.prepared.rows > self.design.terms.column_count();
                 let ratio = least_ratio.unwrap_or(if is_tall { 1e-4 } else { 1e-2 });
+                let (first, last) = self.ends(ceiling, ratio);
+                let ratio = least_ratio.unwrap_or((last / first).max(1e-300));
                 let steps = (points - 1).max(1) as f64;
-                (0..points).map(|step| ceiling * ratio.powf(step as f64 / steps)).collect()
+                (0..points).map(|step| first * ratio.powf(step as f64 / steps)).collect()
             }
+        }
+    }
+
+    /// The first and the last `α` by default. The ceiling is in the response's units, but a ridge
+    /// counts against the columns' mean squares, so a path has to follow those too.
+    fn ends(&self, ceiling: f64, ratio: f64) -> (f64, f64) {
+        let Design { scales, candidates, column_unit, prepared, .. } = self.design;
+        let Penalty::Lasso { l1_ratio: share @ ..1.0 } = self.method.penalty else {
+            return (ceiling, ceiling * ratio);
+        };
+        // The mean of the eigenvalues that are not zero, if every column were this long.
+        let crowding = (candidates.len() as f64 / prepared.rows as f64).max(1.0);
+        let eigenvalue =
+            |scale: f64| (crowding * (scale * column_unit).powi(2)).clamp(1e-290, 1e290);
+        let shortest = candidates.iter().map(|&column| scales[column]).fold(1.0, f64::min);
+        let faint = ratio * eigenvalue(shortest) / (1.0 - share);
+        if share == 0.0 {
+            (HEAVY_RIDGE * eigenvalue(1.0), faint)
+        } else {
+            (ceiling, faint.min(ceiling * ratio))
         }
     }
 

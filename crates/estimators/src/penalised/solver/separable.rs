@@ -14,7 +14,7 @@ use crate::penalised::method::{Penalty, Watch};
 use crate::regression::RegressionError;
 use crate::regression::linalg::flat;
 
-/// Ridge regression keeps everything at any `λ`, so its path starts where this L1 ratio's would.
+/// Near ridge regression it takes a vast `λ` to keep nothing, so a path starts where this ratio's would.
 const LEAST_L1_RATIO: f64 = 1e-3;
 
 pub(super) struct Separable<'a> {
