@@ -116,6 +116,18 @@ fn a_saved_model_predicts_what_the_test_measured() {
 }
 
 #[test]
+fn the_default_path_fades_out_its_ridge_in_any_unit_of_the_response() {
+    let unpenalised = number(&tall("--penalty forward --size 8")["selected"]["r_squared"]);
+    for (unit, ratio) in [(-6, 0.0), (0, 0.0), (6, 0.0), (0, 0.5), (6, 0.5)] {
+        let (header, rows) = TALL.split_once('\n').expect("a header");
+        let table = format!("{header}\n{}", rows.replace('\n', &format!("e{unit}\n")));
+        let result = fit(&format!("--exclude w,fold --l1-ratio {ratio}"), &table);
+        let [first, last] = [0, 99].map(|point| number(&path(&result)[point]["r_squared"]));
+        assert!(first < 0.01 && unpenalised - last < 1e-5, "1e{unit}, {ratio}: {first} to {last}");
+    }
+}
+
+#[test]
 fn the_smallest_tables_give_a_model() {
     for table in ["x,y\n1,2\n2,5\n", "x,z,y\n1,0,2\n2,0,2\n3,1,7\n", "x,y\n1,2\n1,3\n1,5\n"] {
         for penalty in PENALTIES {

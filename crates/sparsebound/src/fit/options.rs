@@ -29,7 +29,7 @@ pub struct Options {
     /// Without `alphas`, how many to try, by default 100.
     pub points: Option<usize>,
     /// Without `alphas`, the last over the first: by default 1e-4, or 0.01 unless there are more
-    /// rows than columns.
+    /// rows than columns. With a ridge the path may go further.
     pub min_ratio: Option<f64>,
     /// Select the step of forward selection that has this many terms.
     pub size: Option<usize>,

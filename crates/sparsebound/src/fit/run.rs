@@ -9,6 +9,9 @@ use sparsebound_estimators::penalised::{Convergence, Data, Method, Path};
 use super::{Choice, Estimate, FitError, Options, Point, Status, Tally};
 use crate::regression::{Clock, Folds, Loss, canonical_order, intercept, repeat_selection};
 
+/// A path is not cut shorter than this to leave time for its folds.
+const FEWEST_POINTS: usize = 10;
+
 /// The options with every default filled in.
 pub(super) struct Run<'a> {
     pub(super) data: &'a Dataset<'a>,
@@ -69,8 +72,10 @@ impl<'a> Run<'a> {
             Some((count, _)) if tunes && reports => clock.phase(1.0 / (count + 1) as f64),
             _ => clock.clone(),
         };
-        let path = method.path(numbers, &for_path.proceed("fitting the path"))?;
-        let cut = path.stopped.then(|| for_path.stop_reason().unwrap_or(Status::TimeLimit));
+        let may_go_on = clock.proceed("fitting the path");
+        let has_time = |points| points < FEWEST_POINTS || for_path.stop_reason().is_none();
+        let path = method.path(numbers, &|points| may_go_on(points) && has_time(points))?;
+        let cut = path.stopped.then(|| clock.stop_reason().unwrap_or(Status::TimeLimit));
         let mut found = Found { path, cut, folds: None, errors: Vec::new(), selected: None };
         if let Some((count, labels)) = folds {
             self.cross_validate(numbers, (*count, labels), &mut found, clock)?;
