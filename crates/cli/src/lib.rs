@@ -56,8 +56,10 @@ enum Command {
     Bounds(bounds::Args),
     /// Find the signal or rows that a power needs, or the gamma for a target FDR
     Plan(Box<plan::Args>),
-    /// Measure the risk and the false picks of rules for sparse means, by Monte Carlo
+    /// Measure the risk and the false picks of rules by Monte Carlo, from options or a study file
     Simulate(Box<simulate::Args>),
+    /// Combine the shares of a study
+    Merge(simulate::MergeArgs),
     /// Write a data set drawn from the means model or the regression model
     Generate(generate::Args),
 }
@@ -92,7 +94,8 @@ fn execute(cli: Cli) -> anyhow::Result<()> {
         Command::Fdr(args) => fdr::run(args),
         Command::Bounds(args) => bounds::run(args),
         Command::Plan(args) => plan::run(*args),
-        Command::Simulate(args) => simulate::run(*args),
+        Command::Simulate(args) => simulate::run(*args, cli.threads),
+        Command::Merge(args) => simulate::merge(&args),
         Command::Generate(args) => generate::run(args),
     })
 }

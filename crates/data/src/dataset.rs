@@ -72,6 +72,30 @@ impl<'a> Dataset<'a> {
         Self::new(Table::read(input.into(), &|names| schema.roles(names))?, None, schema)
     }
 
+    /// Reads a table of candidates alone, leaving out the columns in `exclude`. `y` is empty.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read), and if the first row is numbers, and so may not be a header.
+    pub fn read_design<'f>(
+        input: impl Into<TableFile<'f>>,
+        exclude: &[String],
+    ) -> Result<Self, DataError> {
+        let schema = Schema { exclude: exclude.to_vec(), ..Schema::new("") };
+        let roles = |names: &[String]| {
+            let numbers: Option<Vec<f64>> =
+                names.iter().map(|name| name.replace(',', ".").parse().ok()).collect();
+            // A data frame with no names numbers its columns.
+            let counts = |numbers: &Vec<f64>| {
+                numbers[0].fract() == 0.0 && numbers.is_sorted_by(|a, b| a + 1.0 == *b)
+            };
+            match numbers.filter(|numbers| !numbers.is_empty() && !counts(numbers)) {
+                Some(_) => Err(DataError::NoHeader),
+                None => schema.roles_with(&[], names),
+            }
+        };
+        Self::new(Table::read(input.into(), &roles)?, None, &schema)
+    }
+
     /// As [`read`](Self::read), for columns in memory.
     ///
     /// # Errors
@@ -122,7 +146,7 @@ impl<'a> Dataset<'a> {
     /// The candidates are those of `table`, unless there is a frame of `plain` ones.
     fn new(mut table: Table, plain: Option<Frame<'a>>, schema: &Schema) -> Result<Self, DataError> {
         table.keep_usable_rows(schema.weights.as_deref(), schema.drop_missing)?;
-        let (_, y) = table.take(&schema.response).expect("the response is never set aside");
+        let y = table.take(&schema.response).map_or(Vec::new(), |(_, y)| y);
         let weights = schema.weights.as_ref().and_then(|name| table.take(name)).map(|(_, w)| w);
         let folds = schema.fold_column.as_ref().and_then(|name| table.take(name)).map(
             |(folds, mut codes)| {

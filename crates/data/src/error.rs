@@ -43,6 +43,9 @@ pub(crate) fn excerpt(text: &[u8]) -> String {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum DataError {
+    /// The first row of a design could as well be data as names.
+    #[error("the first row is all numbers, so the file seems to have no header: name its columns")]
+    NoHeader,
     /// The input could not be read.
     #[error(transparent)]
     Io(#[from] std::io::Error),

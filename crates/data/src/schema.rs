@@ -77,9 +77,18 @@ impl Schema {
 
     /// The role of each of the header's `names`.
     pub(crate) fn roles(&self, names: &[String]) -> Result<Vec<Role>, DataError> {
+        self.roles_with(std::slice::from_ref(&self.response), names)
+    }
+
+    /// The same, with one `response` or none.
+    pub(crate) fn roles_with(
+        &self,
+        response: &[String],
+        names: &[String],
+    ) -> Result<Vec<Role>, DataError> {
         let known: HashSet<&String> = names.iter().filter(|name| !name.is_empty()).collect();
         let uses = [
-            (std::slice::from_ref(&self.response), "the response", Role::Response),
+            (response, "the response", Role::Response),
             (self.weights.as_slice(), "the column of weights", Role::Numeric),
             (self.fold_column.as_slice(), "the column of folds", Role::Labels),
             (&self.include, FORCED, Role::Candidate),

@@ -2,11 +2,11 @@
 
 use sparsebound_core::Terms;
 use sparsebound_estimators::subset::{
-    Criterion, Intercept, Limits, Problem, RegressionError, Status,
+    Criterion, Intercept, Limits, Problem, RegressionError, Setup, Status,
 };
 use sparsebound_models::RegressionSample;
 
-use crate::{Estimator, Outcome};
+use crate::{Estimator, Judge, Outcome};
 
 /// Least squares, with no intercept, on the subset that the exact search finds best.
 ///
@@ -48,6 +48,50 @@ impl BestSubset {
 
 impl Estimator<RegressionSample> for BestSubset {
     fn estimate(&self, sample: &RegressionSample, beta: &mut [f64]) -> Outcome {
-        self.search(sample, beta).unwrap_or_else(|error| Outcome::Failed(error.to_string()))
+        self.search(sample, beta).into()
+    }
+}
+
+/// Least squares, with no intercept, on the best subset of whichever size a judge prefers.
+///
+/// It ends [`Outcome::Unproved`] unless every size is proved.
+#[derive(Clone, Debug)]
+pub struct TunedSubset {
+    /// Who chooses the size.
+    pub judge: Judge,
+    /// The largest size to try.
+    pub max_size: usize,
+    /// When the search of all the sizes ends. A deadline would make results depend on the load.
+    pub limits: Limits,
+}
+
+impl TunedSubset {
+    fn search(
+        &self,
+        sample: &RegressionSample,
+        beta: &mut [f64],
+    ) -> Result<Outcome, RegressionError> {
+        let terms = Terms::single_columns(beta.len());
+        let setup = Setup { intercept: Intercept::Absent, weights: None, forced: &[], ridge: 0.0 };
+        let problem = Problem::with(sample.x.as_view(), &sample.y, &terms, &setup, &self.limits)?;
+        let largest = self.max_size.min(problem.largest_size());
+        let sizes = problem.best_of_each_size(0..=largest, &self.limits)?.solutions;
+        let mut fits = Vec::new();
+        for terms in sizes.iter().map(|best| &best.model.terms) {
+            let coefficients = problem.fit(terms)?.coefficients;
+            fits.push(Vec::from_iter(terms.iter().map(|&column| (column, coefficients[column]))));
+        }
+        let Some(fit) = self.judge.best(sample, fits.iter().map(Vec::as_slice)) else {
+            return Ok(Outcome::Failed("no size could be judged".to_owned()));
+        };
+        fit.iter().for_each(|&(column, value)| beta[column] = value);
+        let proved = sizes.iter().filter(|best| best.status == Status::Optimal).count();
+        Ok(if proved > largest { Outcome::Solved } else { Outcome::Unproved })
+    }
+}
+
+impl Estimator<RegressionSample> for TunedSubset {
+    fn estimate(&self, sample: &RegressionSample, beta: &mut [f64]) -> Outcome {
+        self.search(sample, beta).into()
     }
 }

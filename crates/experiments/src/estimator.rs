@@ -45,3 +45,10 @@ pub enum Outcome {
     /// There is no estimate, for the reason given. The zero vector is scored in its place.
     Failed(String),
 }
+
+/// An error is a failure, for the reason that it gives.
+impl<E: std::error::Error> From<Result<Self, E>> for Outcome {
+    fn from(attempt: Result<Self, E>) -> Self {
+        attempt.unwrap_or_else(|error| Self::Failed(error.to_string()))
+    }
+}

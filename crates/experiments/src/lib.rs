@@ -31,28 +31,30 @@ pub mod planning;
 mod regression;
 mod score;
 mod study;
+mod tuning;
 
 pub use average::Average;
-pub use best_subset::BestSubset;
+pub use best_subset::{BestSubset, TunedSubset};
 pub use blocks::{average, block_size, blocks, share_out};
 pub use error::StudyError;
 pub use estimator::{Estimator, Outcome};
 pub use exact::Exact;
 pub use ledger::{Ledger, Tally};
 pub use means::{MeansStudy, Sampling};
-pub use penalised::{Penalised, Tuning};
+pub use penalised::Penalised;
 pub use regression::RegressionStudy;
-pub use score::{Score, Summary};
+pub use score::{Score, Summary, check_resolution};
 pub use sparsebound_core::{
     Cancel, Level, LossPower, NoiseLevel, PenaltyWeight, SignalStrength, Sparsity, Threshold,
 };
 pub use sparsebound_estimators::means::{Rule, SlopeWeights};
 pub use sparsebound_estimators::penalised::{Grid, Method, Penalty};
-pub use sparsebound_estimators::subset::Criterion;
+pub use sparsebound_estimators::subset::{Criterion, Limits};
 pub use sparsebound_models::{
     Design, MeansModel, MeansSample, Placement, RegressionModel, RegressionSample, Signal, Stream,
 };
 pub use study::Study;
+pub use tuning::{Judge, Tuning};
 
 /// Runs the example in the manual.
 #[cfg(doctest)]

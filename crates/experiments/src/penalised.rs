@@ -1,13 +1,12 @@
 //! The penalised fits and forward selection as estimators in a study.
 
-use nalgebra::DVector;
-use sparsebound_core::Terms;
+use sparsebound_core::{Cancel, Terms};
 use sparsebound_estimators::penalised::{
-    Convergence, Data, Intercept, Method, Point, RegressionError,
+    Convergence, Data, Intercept, Method, Proceed, RegressionError,
 };
 use sparsebound_models::RegressionSample;
 
-use crate::{Estimator, Outcome};
+use crate::{Estimator, Outcome, Tuning};
 
 /// One point of a path that is fitted with no intercept.
 ///
@@ -32,60 +31,50 @@ pub struct Penalised {
     pub tuning: Tuning,
 }
 
-/// How one fit is chosen from a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tuning {
-    /// The last, for a path that ends where it is wanted.
-    Last,
-    /// The best by cross-validation with this many folds, to which the rows are dealt in turn.
-    Folds(usize),
-    /// The one whose fitted values are nearest the truth, which no real method can know.
-    Oracle,
-}
-
 impl Penalised {
-    fn fit(&self, sample: &RegressionSample, beta: &mut [f64]) -> Result<Outcome, RegressionError> {
+    /// The same estimator, which fails soon after `cancel` is set.
+    pub fn with_cancel(self, cancel: Cancel) -> impl Estimator<RegressionSample> {
+        move |sample: &RegressionSample, beta: &mut [f64]| {
+            self.fit(sample, beta, &|_| !cancel.is_cancelled()).into()
+        }
+    }
+
+    fn fit(
+        &self,
+        sample: &RegressionSample,
+        beta: &mut [f64],
+        proceed: Proceed,
+    ) -> Result<Outcome, RegressionError> {
         let terms = Terms::single_columns(beta.len());
         let data = Data {
             intercept: Intercept::Absent,
             ..Data::new(sample.x.as_view(), &sample.y, &terms)
         };
-        let path = self.method.path(&data, &|_| true)?;
+        let path = self.method.path(&data, proceed)?;
         let mut is_loose = path.points.iter().any(|point| point.status == Convergence::Unconverged);
+        let mut fits = path.points.iter().map(|point| &point.coefficients[..]);
         let chosen = match self.tuning {
-            Tuning::Last => path.points.last(),
+            _ if path.stopped => None,
+            Tuning::Last => fits.next_back(),
             Tuning::Folds(count) => {
                 let folds: Vec<usize> = (0..sample.y.len()).map(|row| row % count.max(1)).collect();
-                self.method.cross_validate(&data, &path, &folds, &|_| true)?.map(|validation| {
+                self.method.cross_validate(&data, &path, &folds, proceed)?.map(|validation| {
                     is_loose |= validation.unconverged > 0;
-                    &path.points[validation.best()]
+                    &path.points[validation.best()].coefficients[..]
                 })
             }
-            Tuning::Oracle => nearest_to_truth(sample, &path.points),
+            Tuning::By(judge) => judge.best(sample, fits),
         };
-        let Some(point) = chosen else {
+        let Some(fit) = chosen else {
             return Ok(Outcome::Failed("no point of the path is within the size".to_owned()));
         };
-        point.coefficients.iter().for_each(|&(column, value)| beta[column] = value);
+        fit.iter().for_each(|&(column, value)| beta[column] = value);
         Ok(if is_loose { Outcome::Unproved } else { Outcome::Solved })
     }
 }
 
-fn nearest_to_truth<'a>(sample: &RegressionSample, points: &'a [Point]) -> Option<&'a Point> {
-    let fitted = |coefficients: &mut dyn Iterator<Item = (usize, f64)>| {
-        let mut values = DVector::zeros(sample.y.len());
-        coefficients.for_each(|(column, value)| values.axpy(value, &sample.x.column(column), 1.0));
-        values
-    };
-    let truth = fitted(&mut sample.truth.entries());
-    let distance = |point: &'a Point| {
-        ((fitted(&mut point.coefficients.iter().copied()) - &truth).norm(), point)
-    };
-    points.iter().map(distance).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, point)| point)
-}
-
 impl Estimator<RegressionSample> for Penalised {
     fn estimate(&self, sample: &RegressionSample, beta: &mut [f64]) -> Outcome {
-        self.fit(sample, beta).unwrap_or_else(|error| Outcome::Failed(error.to_string()))
+        self.fit(sample, beta, &|_| true).into()
     }
 }

@@ -111,7 +111,10 @@ impl Tally for Summary {
 }
 
 /// Refuses a signal so large that adding the noise to it would round the noise.
-pub(crate) fn check_resolution(largest: f64, noise: NoiseLevel) -> Result<(), StudyError> {
+///
+/// # Errors
+/// If `largest` is over 1e10 times the noise level.
+pub fn check_resolution(largest: f64, noise: NoiseLevel) -> Result<(), StudyError> {
     let ratio = largest / noise.get();
     if ratio <= 1e10 { Ok(()) } else { Err(StudyError::NoiseLost(ratio)) }
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::iter;
 
+use serde::{Deserialize, Serialize};
 use sparsebound_core::{InvalidParameter, NoiseLevel, SignalStrength, Sparsity};
 use sparsebound_models as models;
 use sparsebound_models::{
@@ -60,8 +61,9 @@ pub enum Pattern {
 }
 
 /// Where the signals lie.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "snake_case")]
 pub enum Placement {
     /// In the first s places.
     First,
@@ -85,8 +87,9 @@ pub struct Regression {
 }
 
 /// The law of `X`, whose entries have variance one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "snake_case")]
 pub enum Design {
     /// Independent Gaussian entries.
     #[default]
@@ -148,7 +151,7 @@ impl Recipe {
         }
     }
 
-    fn signal(&self) -> Result<Signal, ModelError> {
+    pub(crate) fn signal(&self) -> Result<Signal, ModelError> {
         let signal = match self.coefficients {
             Coefficients::Given(ref beta) => Signal::given(beta),
             Coefficients::Sparse { p, s, a, pattern } => {
@@ -178,19 +181,34 @@ impl Regression {
     }
 
     fn model(self, signal: Signal, noise: NoiseLevel) -> Result<RegressionModel, GenerateError> {
-        let (n, p) = (self.rows, usize::try_from(signal.dimension()).unwrap_or(usize::MAX));
-        let design = match (self.design, self.rho) {
-            (Design::Independent, None) => models::Design::independent(n, p),
-            (Design::Orthogonal, None) => models::Design::orthogonal(n, p),
-            (Design::Ar1, Some(rho)) => models::Design::ar1(n, p, rho),
-            (Design::Equicorrelated, Some(rho)) => models::Design::equicorrelated(n, p, rho),
-            _ => return Err(GenerateError::Correlation),
-        }?;
+        let design = self.design.law(self.rows, signal.dimension(), self.rho)?;
         let model = RegressionModel::new(design, signal, noise)?;
         Ok(match self.signal_to_noise {
             Some(ratio) => model.with_signal_to_noise(ratio)?,
             None => model,
         })
+    }
+}
+
+impl Design {
+    pub(crate) fn is_correlated(self) -> bool {
+        matches!(self, Self::Ar1 | Self::Equicorrelated)
+    }
+
+    pub(crate) fn law(
+        self,
+        n: usize,
+        p: u64,
+        rho: Option<f64>,
+    ) -> Result<models::Design, GenerateError> {
+        let p = usize::try_from(p).unwrap_or(usize::MAX);
+        Ok(match (self, rho) {
+            (Self::Independent, None) => models::Design::independent(n, p),
+            (Self::Orthogonal, None) => models::Design::orthogonal(n, p),
+            (Self::Ar1, Some(rho)) => models::Design::ar1(n, p, rho),
+            (Self::Equicorrelated, Some(rho)) => models::Design::equicorrelated(n, p, rho),
+            _ => return Err(GenerateError::Correlation),
+        }?)
     }
 }
 

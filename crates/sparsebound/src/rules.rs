@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sparsebound_core::{
     InvalidParameter, Level, LossPower, NoiseLevel, PenaltyWeight, SignalStrength, Threshold,
 };
@@ -14,7 +14,7 @@ const MCP_CONCAVITY: f64 = 3.0;
 const SCAD_CONCAVITY: f64 = 3.7;
 
 /// A rule for a vector of means.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "snake_case")]
 pub enum RuleName {

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
@@ -22,12 +23,16 @@ enum Target {
 }
 
 impl StagedFile {
+    /// How the name of a staged file begins.
+    pub(crate) const PREFIX: &str = ".sparsebound-";
+
     /// Starts a file for `path`. One that is already there keeps its permissions.
     ///
     /// # Errors
     /// If `path` is a folder or read-only, or its folder cannot be written.
     pub fn create(path: &Path) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
+        builder.prefix(Self::PREFIX);
         let path = if let Ok(existing) = fs::metadata(path) {
             // Opening it also refuses a file that is read-only.
             let file = File::options().write(true).open(path)?;
@@ -75,6 +80,30 @@ impl StagedFile {
             staged.persist(&self.path)?;
         }
         Ok(())
+    }
+
+    /// The same, unless a file is there already, which then stays.
+    pub(crate) fn commit_if_new(self) -> io::Result<()> {
+        let Target::Staged(staged) = self.target else { return Ok(()) };
+        staged.as_file().sync_all()?;
+        match staged.persist_noclobber(&self.path) {
+            Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => {
+                Err(failure.error)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Removes from `folder`, where it can, what killed writers staged over an hour ago.
+    pub(crate) fn sweep(folder: &Path) {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+            let is_staged =
+                entry.file_name().as_encoded_bytes().starts_with(Self::PREFIX.as_bytes());
+            if is_staged && age() > Some(Duration::from_secs(3600)) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
     }
 }
 

@@ -188,7 +188,7 @@ impl Options {
     }
 
     /// The method for data with room for this many terms. It `tunes` if folds choose the fit.
-    pub(super) fn method(&self, terms: usize, tunes: bool) -> Result<Method, FitError> {
+    pub(crate) fn method(&self, terms: usize, tunes: bool) -> Result<Method, FitError> {
         use penalised::Penalty as Kind;
         let concavity = |default| self.concavity.unwrap_or(default);
         let mut method = Method::new(match self.penalty {

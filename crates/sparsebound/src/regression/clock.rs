@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
+use sparsebound_core::Cancel;
 use sparsebound_data::{Dataset, check_matrix};
 use sparsebound_estimators::subset::{self, Limits};
 use sparsebound_report::significant;
@@ -93,6 +94,12 @@ impl Clock {
         Self { limits, last_moment: deadline, observer: extras.progress.clone(), workers }
     }
 
+    /// A clock for one thread, whose searches each end after so many nodes and never by the time.
+    pub(crate) fn of_nodes(nodes: u64, cancel: Cancel) -> Self {
+        let limits = Limits { nodes: Some(nodes), cancel: Some(cancel), ..Limits::default() };
+        Self { limits, last_moment: None, observer: None, workers: 1 }
+    }
+
     /// The same clock, for searches that stop once their gap is this small.
     pub(crate) fn with_gap(self, gap: f64) -> Self {
         Self { limits: Limits { gap, ..self.limits }, ..self }
@@ -116,7 +123,7 @@ impl Clock {
     fn lasting(&self, time: Option<Duration>) -> Self {
         let mut clock = self.clone();
         let end = time.and_then(|time| Instant::now().checked_add(time));
-        clock.limits.deadline = self.limits.deadline.min(end.or(self.limits.deadline));
+        clock.limits.deadline = self.limits.deadline.into_iter().chain(end).min();
         clock
     }
 
@@ -184,7 +191,7 @@ impl Clock {
         let mut inner = Self { workers: self.workers / workers, ..self.quiet() };
         if workers >= rayon::current_num_threads() {
             // A node limit keeps a search to one thread, and the jobs have a use for every one.
-            inner.limits.nodes = Some(u64::MAX);
+            inner.limits.nodes.get_or_insert(u64::MAX);
         }
         let least = self.left().map(|left| left / most_rounds);
         let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));

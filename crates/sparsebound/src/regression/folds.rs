@@ -24,11 +24,21 @@ impl Folds {
             (Some(given), Some(asked)) if given != asked => {
                 Err(JobError::FoldsDiffer { asked, given })
             }
-            (given, asked) => match given.or(asked).unwrap_or(DEFAULT_FOLDS.min(rows)) {
-                folds if (2..=rows).contains(&folds) => Ok(folds),
-                folds => Err(JobError::FoldCount { folds, rows }),
-            },
+            (given, asked) => Self::count_in(rows, given.or(asked)),
         }
+    }
+
+    /// The number of folds that was `asked` for, or else the usual, among so many rows.
+    pub(crate) fn count_in(rows: usize, asked: Option<usize>) -> Result<usize, JobError> {
+        match asked.unwrap_or(DEFAULT_FOLDS.min(rows)) {
+            folds if (2..=rows).contains(&folds) => Ok(folds),
+            folds => Err(JobError::FoldCount { folds, rows }),
+        }
+    }
+
+    /// Folds to which the rows are dealt in turn.
+    pub(crate) fn in_turn(rows: usize, count: usize) -> Self {
+        Self((0..count).map(|fold| (fold..rows).step_by(count).collect()).collect())
     }
 
     /// The data set's own folds, or else random ones whose sizes differ by at most one.

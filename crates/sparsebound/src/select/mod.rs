@@ -16,6 +16,7 @@ mod folds;
 mod notes;
 mod options;
 mod plan;
+mod replicate;
 mod result;
 mod sample;
 mod search;
@@ -36,6 +37,7 @@ pub use crate::regression::{
 };
 
 use crate::regression::{Clock, Folds, canonical_order};
+pub(crate) use replicate::Selector;
 use result::Describer;
 use sample::Sample;
 use search::{Found, Run};

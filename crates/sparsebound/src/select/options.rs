@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sparsebound_core::{NoiseLevel, PenaltyWeight};
 
 use super::SelectError;
@@ -81,7 +81,7 @@ impl Options {
 }
 
 /// What makes one model better than another. The [module](super) gives the formulas.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "snake_case")]
 pub enum Criterion {
@@ -99,6 +99,7 @@ pub enum Criterion {
     Cv,
     /// The RSS plus any ridge penalty and any charge for each term. Giving either chooses it.
     #[cfg_attr(feature = "clap", value(skip))]
+    #[serde(skip_deserializing)]
     L0,
 }
 

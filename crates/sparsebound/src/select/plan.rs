@@ -41,14 +41,13 @@ impl Plan {
             if options.l0.is_some() || options.ridge > 0.0 {
                 return Criterion::L0;
             }
-            if !shape.is_wide() {
-                return Criterion::Bic;
+            if shape.is_wide() {
+                notes.push(format!(
+                    "{}, where BIC overfits, so the criterion is EBIC.",
+                    shape.why_wide()
+                ));
             }
-            notes.push(format!(
-                "{}, where BIC overfits, so the criterion is EBIC.",
-                shape.why_wide()
-            ));
-            Criterion::Ebic
+            shape.criterion()
         });
         let max_size = max_size(problem, &shape, options, &mut notes)?;
         let by_formula = criterion != Criterion::Cv && !matches!(options.models, Models::OfSize(_));

@@ -7,6 +7,7 @@ use std::iter;
 use sparsebound_core::Terms;
 use sparsebound_data::{Dataset, Matrix, check_matrix};
 use sparsebound_estimators::subset::{Fit, Problem, RegressionError, Setup};
+use sparsebound_models::RegressionSample;
 
 use super::SelectError;
 use crate::regression::{Clock, Loss, intercept};
@@ -33,6 +34,18 @@ impl<'a> Sample<'a> {
             forced: data.forced.clone(),
             intercept: data.schema.intercept,
             ridge,
+        }
+    }
+
+    pub(super) fn drawn(sample: &'a RegressionSample, terms: &'a Terms) -> Self {
+        Self {
+            x: Matrix::new(sample.x.nrows(), sample.x.ncols(), sample.x.as_slice()),
+            y: Cow::Borrowed(&sample.y),
+            weights: None,
+            terms: Cow::Borrowed(terms),
+            forced: Vec::new(),
+            intercept: false,
+            ridge: 0.0,
         }
     }
 

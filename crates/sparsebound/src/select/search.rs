@@ -220,5 +220,6 @@ pub(super) fn unasked(shape: &Shape, clock: &Clock) -> Limits {
 
 fn brief(shape: &Shape, effort: f64, clock: &Clock) -> Limits {
     let nodes = effort / (shape.columns as f64 + 1.0).powi(2);
-    Limits { nodes: Some(nodes as u64), ..clock.for_search(None) }
+    let limits = clock.for_search(None);
+    Limits { nodes: Some(limits.nodes.unwrap_or(u64::MAX).min(nodes as u64)), ..limits }
 }

@@ -3,8 +3,10 @@
 use sparsebound_estimators::subset::{Model, Problem};
 use statrs::function::beta::checked_beta_reg;
 
+use super::Criterion;
 use super::sample::Sample;
 
+#[derive(Default)]
 pub(super) struct Shape {
     pub(super) rows: usize,
     /// The terms that may be in or out, `p`.
@@ -30,6 +32,15 @@ impl Shape {
             intercept_columns: usize::from(sample.intercept),
             has_ridge: sample.ridge > 0.0,
         }
+    }
+
+    /// Single columns, with no intercept.
+    pub(super) fn plain(rows: usize, columns: usize) -> Self {
+        Self { rows, terms: columns, columns, ..Self::default() }
+    }
+
+    pub(super) fn criterion(&self) -> Criterion {
+        if self.is_wide() { Criterion::Ebic } else { Criterion::Bic }
     }
 
     /// Past this, BIC and the full model's sigma break down. It is columns that use up the rows,

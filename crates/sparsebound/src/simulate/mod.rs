@@ -1,176 +1,218 @@
-//! Monte Carlo in the means model, with the exact values beside it where there are any.
+//! Monte Carlo studies in the means model and in regression, with the bounds beside each cell.
 //!
 //! ```
 //! use sparsebound::rules::RuleName;
-//! use sparsebound::simulate::{Options, simulate};
+//! use sparsebound::simulate::{RuleSet, Study, simulate};
 //!
-//! let mut options = Options::new(1_000_000_000_000, 100, 7.0);
-//! options.rules.names = vec![RuleName::Minimax, RuleName::Scaled];
-//! let risk = simulate(&options)?.results[1].risk;
+//! let study = Study {
+//!     p: vec![1_000_000, 1_000_000_000_000],
+//!     s: vec![100],
+//!     a: vec![7.0],
+//!     rule: vec![RuleSet::new([RuleName::Minimax, RuleName::Scaled])],
+//!     ..Study::default()
+//! };
+//! let risk = simulate(&study)?.results[3].risk;
 //! assert!((risk.mean - risk.exact.unwrap()).abs() < 4.5 * risk.se.unwrap());
 //! # Ok::<(), sparsebound::simulate::SimulateError>(())
 //! ```
+//! A cell's figures depend on its setting, its rule and the seed. They do not depend on the threads,
+//! on how the work was shared or interrupted, or on the other cells.
 
+mod error;
+mod extent;
+mod folder;
+mod forecast;
+mod grid;
+mod measure;
+mod outline;
 mod result;
+mod run;
+mod setting;
+mod share;
+mod show;
+mod study;
 
-use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
-use sparsebound_bounds::{Value, best_lower, oracle_risk};
-use sparsebound_core::{
-    Cancel, InvalidParameter, InvalidSparsity, LossPower, NoiseLevel, SignalStrength, Sparsity,
+use sparsebound_core::Cancel;
+pub use sparsebound_experiments::{Estimator, MeansSample, Outcome, RegressionSample};
+
+pub use error::SimulateError;
+pub use forecast::Forecast;
+pub use measure::Measure;
+pub use result::{Cell, Failure, Metric, Parameters, Simulation};
+pub use run::Progress;
+pub use setting::{Method, Setting};
+pub use share::{Shard, share_list};
+pub use study::{
+    Lines, Model, OwnEstimator, PlotOptions, Procedure, Quantity, RuleSet, Study, Tuning, Until,
 };
-use sparsebound_experiments::{Exact, MeansStudy, Study, StudyError};
-use sparsebound_models::{MeansModel, Signal};
 
-use crate::rules::{Known, OptionError, RuleName, Rules};
-pub use result::{Method, Metric, RuleResult, Simulation};
+use folder::{Checkpoints, Folder, Recovered};
+use grid::Grid;
+use outline::Outline;
+use run::{Run, Task};
 
-/// What to simulate: `y = β + σZ`, where `s` of the `p` means equal `a` and the rest are zero.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Options {
-    /// The number of means.
-    pub p: u64,
-    /// The number of signals.
-    pub s: u64,
-    /// Their size.
-    pub a: f64,
-    /// The noise level, which the rules are told. By default 1.
-    pub sigma: f64,
-    /// The power of the loss `Σ |β̂ⱼ − βⱼ|^q`. By default 2.
-    pub q: f64,
-    /// The rules, which all see the same draws.
-    pub rules: Rules,
-    /// By default 1000.
-    pub replicates: u64,
-    /// Runs this replicate alone, counting from 1, in place of the first `replicates`.
-    pub only_replicate: Option<u64>,
-    /// Draws all `p` values even where the largest would do, to test the one against the other.
-    pub draw_all: bool,
-    /// By default 0.
-    pub seed: u64,
+/// Where and how a study runs. None of it changes the figures.
+#[derive(Clone, Default)]
+pub struct Extras {
+    /// Where to keep checkpoints and results. A study that finds its own there goes on from them.
+    pub folder: Option<PathBuf>,
+    /// Runs this share of the work alone, into the folder.
+    pub shard: Option<Shard>,
+    /// Lets the folder's study be given more replicates.
+    pub extend: bool,
+    /// Stops the work, and leaves the figures so far.
+    pub cancel: Option<Cancel>,
+    /// Whom to tell of progress.
+    pub progress: Option<Observer>,
 }
 
-/// Why a simulation cannot be run.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum SimulateError {
-    /// A number is outside its range.
-    #[error(transparent)]
-    Parameter(#[from] InvalidParameter),
-    /// `p` or `s` is outside its range.
-    #[error(transparent)]
-    Sparsity(#[from] InvalidSparsity),
-    /// The options describe no rule.
-    #[error(transparent)]
-    Option(#[from] OptionError),
-    /// A rule does not suit the problem.
-    #[error("rule {0}: {1}")]
-    Rule(RuleName, StudyError),
-    /// The problem is beyond the engine's limits.
-    #[error(transparent)]
-    Study(#[from] StudyError),
-}
+/// Is told of progress, on any thread, every few milliseconds.
+pub type Observer = Arc<dyn Fn(&Progress) + Send + Sync>;
 
-impl Options {
-    /// The options with every default.
-    pub fn new(p: u64, s: u64, a: f64) -> Self {
-        Self {
-            p,
-            s,
-            a,
-            sigma: NoiseLevel::UNIT.get(),
-            q: LossPower::SQUARED.get(),
-            rules: Rules::default(),
-            replicates: 1000,
-            only_replicate: None,
-            draw_all: false,
-            seed: 0,
-        }
-    }
-
-    fn range(&self) -> Result<Range<u64>, InvalidParameter> {
-        match self.only_replicate {
-            None => Ok(0..self.replicates),
-            Some(0) => Err(InvalidParameter {
-                name: "a replicate's number",
-                requirement: "at least 1",
-                value: 0.0,
-            }),
-            Some(number) => Ok(number - 1..number),
-        }
-    }
-}
-
-/// Runs the simulation on the caller's rayon pool, whose size changes no figure.
+/// Runs `study` on the caller's rayon pool.
 ///
 /// # Errors
-/// If an option is out of range or unused, or the problem is beyond the engine's limits.
-pub fn simulate(options: &Options) -> Result<Simulation, SimulateError> {
-    simulate_with(options, &Cancel::new(), |_| {})
+/// If a key is missing or unused, or a cell is impossible or beyond the engine's limits.
+pub fn simulate(study: &Study) -> Result<Simulation, SimulateError> {
+    simulate_with(study, &Extras::default())
 }
 
-/// [`simulate`], which stops with the replicates that it has when `cancel` is set, and now and then
-/// tells `progress` how many have been started.
+/// [`simulate`], with a folder, a share, a way to cancel, or an observer of progress.
 ///
 /// # Errors
-/// As for [`simulate`].
-pub fn simulate_with(
-    options: &Options,
-    cancel: &Cancel,
-    progress: impl Fn(u64) + Sync,
+/// As for [`simulate`], and if the folder is not this study's or cannot be written.
+pub fn simulate_with(study: &Study, extras: &Extras) -> Result<Simulation, SimulateError> {
+    let (grid, mut outline, shard) = prepare(study, extras)?;
+    let run = |outline, checkpoints, books| {
+        let observer = extras.progress.as_ref();
+        Run { grid: &grid, outline, shard, observer, checkpoints }.fill(books)
+    };
+    let Some(path) = &extras.folder else {
+        grid.add_theory(&mut outline)?;
+        return Ok(Simulation::new(&outline, &run(&outline, None, outline.empty_books())?, shard));
+    };
+    let folder = Folder::claim(path, &grid, &mut outline, extras.extend)?;
+    let mut found = folder.recover(&outline, shard)?;
+    let is_resumed = found.books.iter().flatten().any(|ledger| !ledger.runs().is_empty());
+    if !Task::all(&outline, &found.books, shard).is_empty() {
+        found.join();
+        let checkpoints = Mutex::new(Checkpoints::new(&folder, &outline, shard, &found)?);
+        found.books = run(&outline, Some(checkpoints), found.books)?;
+    }
+    let mut simulation = conclude(&folder, &outline, &found, shard)?;
+    simulation.notes.extend(is_resumed.then(|| format!("Resumed from {}.", path.display())));
+    Ok(simulation)
+}
+
+/// Checks `study` as [`simulate_with`] would, and estimates its time from a few replicates, in a
+/// second or so. Work that the folder holds is left out, and nothing is written.
+///
+/// # Errors
+/// As for [`simulate_with`].
+pub fn forecast(study: &Study, extras: &Extras) -> Result<Forecast, SimulateError> {
+    let (grid, outline, shard) = prepare(study, extras)?;
+    let found = extras.folder.as_ref().map(|path| Folder::find(path, &outline, extras.extend));
+    let books = match found.transpose()?.flatten() {
+        Some((folder, _)) => folder.recover(&outline, shard)?.books,
+        None => outline.empty_books(),
+    };
+    Forecast::new(&grid, &outline, &books, shard)
+}
+
+/// Sets up the folder for a study to be run elsewhere in so many `shares`, and gives those that
+/// have work left. Each can then run [`Study::from_folder`], whatever becomes of the study's files.
+///
+/// # Errors
+/// As for [`simulate_with`].
+pub fn split(study: &Study, extras: &Extras, shares: u64) -> Result<Vec<u64>, SimulateError> {
+    let first = Shard::new(0, shares)?;
+    let (grid, mut outline, _) = prepare(study, &Extras { shard: Some(first), ..extras.clone() })?;
+    let path = extras.folder.as_ref().ok_or_else(needs_folder)?;
+    let folder = Folder::claim(path, &grid, &mut outline, extras.extend)?;
+    let found = folder.recover(&outline, Shard::WHOLE)?;
+    if !found.splits.contains(&shares) {
+        // An empty checkpoint, so that merging can name the shares even if none of them runs.
+        let nothing = folder.recover(&outline, first)?;
+        Checkpoints::new(&folder, &outline, first, &nothing)?.save(nothing.books.iter())?;
+    }
+    Ok(outline.open_shares(&found.books, shares).into_iter().map(|(share, _)| share).collect())
+}
+
+/// Combines the shares in the folder at `path`, and writes the results there.
+///
+/// # Errors
+/// If it is not a study's folder, or work is missing from it.
+pub fn merge(path: &Path) -> Result<Simulation, SimulateError> {
+    let (folder, outline) = Folder::open(path)?;
+    let found = folder.recover(&outline, Shard::WHOLE)?;
+    if !outline.is_finished(&found.books) {
+        return Err(SimulateError::Unfinished(what_is_missing(&outline, &found)));
+    }
+    conclude(&folder, &outline, &found, Shard::WHOLE)
+}
+
+fn prepare<'a>(
+    study: &'a Study,
+    extras: &Extras,
+) -> Result<(Grid<'a>, Outline, Shard), SimulateError> {
+    let (grid, outline) = Grid::new(study, extras.cancel.clone().unwrap_or_default())?;
+    let refuse = |key, reason| Err(study.refusal(study::Key::Top(key), reason));
+    if extras.shard.is_some() && study.until.is_some() {
+        refuse(
+            "until",
+            "running to a standard error is for one machine: give shares a fixed number of `replicates`",
+        )
+    } else if extras.folder.is_some() && study.only_replicate.is_some() {
+        refuse("only_replicate", "`only_replicate` is not kept in a folder")
+    } else if extras.folder.is_none() && (extras.shard.is_some() || extras.extend) {
+        Err(needs_folder())
+    } else {
+        Ok((grid, outline, extras.shard.unwrap_or(Shard::WHOLE)))
+    }
+}
+
+fn needs_folder() -> SimulateError {
+    SimulateError::invalid("a study that is shared or extended needs a folder: give `out`")
+}
+
+/// The result, which is written to the folder if it is the whole study's.
+fn conclude(
+    folder: &Folder,
+    outline: &Outline,
+    found: &Recovered,
+    shard: Shard,
 ) -> Result<Simulation, SimulateError> {
-    let &Options { p, s, seed, .. } = options;
-    let (sparsity, a) = (Sparsity::new(p, s)?, SignalStrength::new(options.a)?);
-    let (noise, q) = (NoiseLevel::new(options.sigma)?, LossPower::new(options.q)?);
-    let (rules, range) = (options.rules.resolve(&Known { p, s, a, noise, q })?, options.range()?);
-
-    let model = Signal::constant(sparsity, a).and_then(|signal| MeansModel::new(signal, noise));
-    let mut study = MeansStudy::new(model.map_err(StudyError::from)?, q)?;
-    let mut exact = Vec::new();
-    for (name, rule) in &rules {
-        let unsuited = |error| SimulateError::Rule(*name, error);
-        study = study.with_rule(rule).map_err(unsuited)?;
-        exact
-            .push(Exact::new(rule, sparsity, a, noise, q).map_err(|error| unsuited(error.into()))?);
+    let mut simulation = Simulation::new(outline, &found.books, shard);
+    simulation.notes.extend(found.note_on_builds());
+    if simulation.finished {
+        folder.publish(&simulation)?;
     }
-    if options.draw_all {
-        study = study.drawing_everything();
-    }
+    simulation.notes.extend(found.notes_on_damage());
+    Ok(simulation)
+}
 
-    let started = AtomicU64::new(0);
-    let summaries = study.run_while(seed, range.clone(), || {
-        let count = started.fetch_add(1, Relaxed);
-        // A replicate may take seconds or a microsecond, so report at steps of about 0.1%.
-        if count.is_multiple_of((1 + count / 1024).next_power_of_two()) {
-            progress(count);
-        }
-        !cancel.is_cancelled()
-    })?;
-
-    let (replicates, asked) = (summaries[0].risk.count(), range.end - range.start);
-    let mut notes = Vec::new();
-    if replicates < asked {
-        notes.push(format!(
-            "Interrupted: the figures are from the first {replicates} of {asked} replicates."
-        ));
+fn what_is_missing(outline: &Outline, found: &Recovered) -> String {
+    let of_split = |&count: &u64| {
+        let open = outline.open_shares(&found.books, count);
+        let named = |state, is_begun| {
+            let shares: Vec<u64> =
+                open.iter().filter(|open| open.1 == is_begun).map(|open| open.0).collect();
+            let (noun, verb) = if shares.len() == 1 { ("share", "is") } else { ("shares", "are") };
+            (!shares.is_empty())
+                .then(|| format!("{noun} {} of {count} {verb} {state}", share_list(&shares)))
+        };
+        Vec::from_iter(named("missing", false).into_iter().chain(named("unfinished", true)))
+            .join(", and ")
+    };
+    let splits: Vec<String> =
+        found.splits.iter().filter(|&&count| count > 1).map(of_split).collect();
+    let damage =
+        found.notes_on_damage().into_iter().map(|note| format!(" {note}")).collect::<String>();
+    match splits.is_empty() {
+        true => format!("run it again to go on from where it stopped.{damage}"),
+        false => format!("{}.{damage}", splits.join("; or else ")),
     }
-    let finite = |value: Value| Some(value.get()).filter(|value| value.is_finite());
-    Ok(Simulation {
-        p,
-        s,
-        a: a.get(),
-        sigma: noise.get(),
-        q: q.get(),
-        seed,
-        replicates,
-        only_replicate: options.only_replicate,
-        method: study.sampling().into(),
-        lower_bound: best_lower(sparsity, a, noise, q).ok().and_then(finite),
-        oracle_risk: finite(oracle_risk(sparsity, noise, q)),
-        results: (rules.iter().zip(&summaries).zip(&exact))
-            .map(|(((name, rule), summary), exact)| RuleResult::new(*name, rule, summary, exact))
-            .collect(),
-        notes,
-    })
 }

@@ -1,67 +1,75 @@
-//! What a simulation found, for scripts and for people.
+//! What a study found.
 
-use std::fmt;
+use std::collections::BTreeMap;
 
-use serde::{Serialize, Serializer};
-use sparsebound_experiments::{Average, Exact, Rule, Sampling, Summary};
-use sparsebound_report::{Table, significant};
+use serde::Serialize;
+use sparsebound_experiments::{Ledger, Summary};
 
-use crate::rules::{self, RuleName};
+use super::outline::{Books, Entrant, Outline};
+use super::{Measure, Model, PlotOptions, Setting, Shard, Until};
 
-const DIGITS: usize = 6;
+/// The values that a rule ran with, defaults included: numbers, and names as strings.
+pub type Parameters = BTreeMap<String, serde_json::Value>;
 
-/// The result of [`simulate`](super::simulate). `Display` gives it as text for people.
+/// The result of a study. `Display` gives it as text for people.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Simulation {
-    /// The number of means.
-    pub p: u64,
-    /// The number of signals.
-    pub s: u64,
-    /// Their size.
-    pub a: f64,
-    /// The noise level.
-    pub sigma: f64,
+    /// The study's title.
+    pub title: Option<String>,
+    /// The setting, if there is only one. In JSON its keys are among these.
+    #[serde(flatten)]
+    pub setting: Option<Setting>,
     /// The power of the loss.
     pub q: f64,
     /// The seed of the draws.
     pub seed: u64,
-    /// How many replicates are in the figures.
+    /// The fewest replicates that any cell has.
     pub replicates: u64,
+    /// The precision that was asked for.
+    pub until: Option<Until>,
     /// The replicate that was run alone, if one was.
     pub only_replicate: Option<u64>,
-    /// How replicates were drawn.
-    pub method: Method,
-    /// No estimator has a lower worst risk over the vectors with at most `s` signals of size at
-    /// least `a`. The risk at the one vector simulated may be lower.
-    pub lower_bound: Option<f64>,
-    /// The risk of keeping `y` on `s` known places.
-    pub oracle_risk: Option<f64>,
-    /// One for each rule.
-    pub results: Vec<RuleResult>,
+    /// The share that the figures are from, if not the whole study.
+    pub shard: Option<Shard>,
+    /// Whether the figures are those of the whole study, run to its end.
+    pub finished: bool,
+    /// One for each rule at each setting.
+    pub results: Vec<Cell>,
     /// Whatever the reader should know besides.
     pub notes: Vec<String>,
+    /// What [`plots`](Self::plots) shows.
+    #[serde(skip)]
+    pub plot: PlotOptions,
 }
 
-/// How replicates were drawn. The two ways differ in law by less than 1e-12.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Method {
-    /// The signals, and only the nulls that some rule could pick.
-    Tail,
-    /// All `p` values.
-    All,
-}
-
-/// How one rule did.
+/// How one rule did at one setting.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct RuleResult {
-    /// The rule.
-    pub rule: RuleName,
-    /// The values that it ran with, defaults included.
-    #[serde(serialize_with = "as_object")]
-    pub parameters: Vec<(&'static str, f64)>,
+#[non_exhaustive]
+pub struct Cell {
+    /// The problem. In JSON its keys are among these.
+    #[serde(flatten)]
+    pub setting: Setting,
+    /// The name of the rule, or of the user's estimator.
+    pub rule: String,
+    /// The name, with the options that tell it from the study's other rules.
+    pub label: String,
+    /// The values that it ran with.
+    pub parameters: Parameters,
+    /// How many replicates are in the figures.
+    pub replicates: u64,
+    /// In how many a search was not proved or a fit did not converge. They are scored as they are.
+    pub unproved: u64,
+    /// In how many there was no estimate. They are scored as if it were zero.
+    pub failed: u64,
+    /// The first of those.
+    pub first_failure: Option<Failure>,
     /// The mean loss.
     pub risk: Metric,
+    /// In a regression, `E (xᵀ(β̂ − β))²` at a new row `x`.
+    pub prediction_error: Option<Metric>,
+    /// The number of picks.
+    pub picks: Metric,
     /// The number of nulls picked.
     pub fp: Metric,
     /// The number of signals picked.
@@ -74,14 +82,23 @@ pub struct RuleResult {
     pub hamming: Metric,
     /// The chance that the picks are exactly the signals.
     pub exact_recovery: Metric,
-    /// The exact worst risk over the class of [`Simulation::lower_bound`], if a formula gives it.
+    /// The exact worst risk over the class of [`Setting::lower_bound`], if a formula gives it.
     pub worst_risk: Option<f64>,
+}
+
+/// A replicate on which a rule had no estimate.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Failure {
+    /// Its number, from 1.
+    pub replicate: u64,
+    /// Why.
+    pub reason: String,
 }
 
 /// A mean over replicates.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Metric {
-    /// The mean; NaN if an interrupt left no replicates.
+    /// The mean; NaN if there are no replicates.
     pub mean: f64,
     /// Its standard error, given two replicates or more.
     pub se: Option<f64>,
@@ -89,105 +106,117 @@ pub struct Metric {
     pub exact: Option<f64>,
 }
 
-fn as_object<S: Serializer>(pairs: &[(&str, f64)], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(pairs.iter().copied())
-}
-
-impl From<Sampling> for Method {
-    fn from(sampling: Sampling) -> Self {
-        match sampling {
-            Sampling::Tail => Self::Tail,
-            Sampling::Everything => Self::All,
-        }
-    }
-}
-
-impl RuleResult {
-    pub(super) fn new(name: RuleName, rule: &Rule, summary: &Summary, exact: &Exact) -> Self {
-        let metric = |average: Average, exact| Metric {
-            mean: average.mean(),
-            se: (average.count() > 1).then(|| average.se()),
-            exact,
+impl Cell {
+    fn new(setting: &Setting, entrant: &Entrant, summary: &Summary) -> Self {
+        let metric = |measure: Measure| {
+            let (average, exact) = (measure.of(summary), entrant.exact.get(&measure).copied());
+            Metric { mean: average.mean(), se: (average.count() > 1).then(|| average.se()), exact }
         };
-        let mut parameters = rules::parameters(rule);
-        if let RuleName::Scaled | RuleName::Adaptive = name {
-            parameters.extend(exact.threshold.map(|threshold| ("threshold", threshold)));
-        }
+        let failure = |(replicate, reason): (u64, _)| Failure { replicate: replicate + 1, reason };
         Self {
-            rule: name,
-            parameters,
-            risk: metric(summary.risk, exact.risk),
-            fp: metric(summary.fp, exact.fp),
-            tp: metric(summary.tp, exact.tp),
-            fdr: metric(summary.fdr, exact.fdr),
-            fwer: metric(summary.fwer, exact.fwer),
-            hamming: metric(summary.hamming, exact.hamming),
-            exact_recovery: metric(summary.exact_recovery, exact.exact_recovery),
-            worst_risk: exact.worst_risk,
+            setting: setting.clone(),
+            rule: entrant.rule.clone(),
+            label: entrant.label.clone(),
+            parameters: entrant.parameters.clone(),
+            replicates: summary.risk.count(),
+            unproved: summary.unproved,
+            failed: summary.failed,
+            first_failure: summary.first_failure.clone().map(failure),
+            risk: metric(Measure::Risk),
+            prediction_error: (setting.model == Model::Regression)
+                .then(|| metric(Measure::PredictionError)),
+            picks: metric(Measure::Picks),
+            fp: metric(Measure::Fp),
+            tp: metric(Measure::Tp),
+            fdr: metric(Measure::Fdr),
+            fwer: metric(Measure::Fwer),
+            hamming: metric(Measure::Hamming),
+            exact_recovery: metric(Measure::ExactRecovery),
+            worst_risk: entrant.worst_risk,
         }
     }
 
-    fn table(&self) -> Table {
-        let metrics = [
-            ("risk", self.risk),
-            ("false positives", self.fp),
-            ("true positives", self.tp),
-            ("FDR", self.fdr),
-            ("FWER", self.fwer),
-            ("Hamming loss", self.hamming),
-            ("exact recovery", self.exact_recovery),
-        ];
-        let any_exact = metrics.iter().any(|(_, metric)| metric.exact.is_some());
-        let mut table = Table::new(["", "mean", "se", if any_exact { "exact" } else { "" }]);
-        for (name, Metric { mean, se, exact }) in metrics {
-            let se = se.and_then(|se| significant(se, 2).parse::<f64>().ok());
-            table.push([name.into(), mean.into(), se.into(), exact.into()]);
+    /// The field for `measure`, if the model has it.
+    pub fn metric(&self, measure: Measure) -> Option<Metric> {
+        match measure {
+            Measure::Risk => Some(self.risk),
+            Measure::PredictionError => self.prediction_error,
+            Measure::Picks => Some(self.picks),
+            Measure::Fp => Some(self.fp),
+            Measure::Tp => Some(self.tp),
+            Measure::Fdr => Some(self.fdr),
+            Measure::Fwer => Some(self.fwer),
+            Measure::Hamming => Some(self.hamming),
+            Measure::ExactRecovery => Some(self.exact_recovery),
         }
-        if let Some(worst) = self.worst_risk {
-            table.push(["worst risk".into(), None::<f64>.into(), None::<f64>.into(), worst.into()]);
-        }
-        table.with_digits(DIGITS)
     }
 }
 
-fn listed(values: &[(&str, f64)]) -> String {
-    let show = |(name, value): &(&str, f64)| format!("{name} = {}", significant(*value, DIGITS));
-    values.iter().map(show).collect::<Vec<_>>().join(", ")
-}
+impl Simulation {
+    pub(super) fn new(outline: &Outline, books: &Books, shard: Shard) -> Self {
+        let (extent, shard) = (outline.extent, Some(shard).filter(|&shard| shard != Shard::WHOLE));
+        // Replicates past a gap are left out, since it is the quick ones that finish early.
+        let total = |ledger: &Ledger| match shard {
+            Some(_) => ledger.total(),
+            None => ledger.total_before(ledger.reach(extent.least().start)),
+        };
+        let (mut results, mut imprecise) = (Vec::new(), 0);
+        for (entry, ledgers) in outline.entries.iter().zip(books) {
+            for (entrant, summary) in entry.cells.iter().zip(ledgers.iter().map(total)) {
+                imprecise += usize::from(extent.shortfall(&summary) > 1.0);
+                results.push(Cell::new(&entry.setting, entrant, &summary));
+            }
+        }
+        let mut simulation = Self {
+            title: outline.title.clone(),
+            setting: (outline.entries.len() == 1).then(|| outline.entries[0].setting.clone()),
+            q: outline.q,
+            seed: outline.seed,
+            replicates: results.iter().map(|cell| cell.replicates).min().unwrap_or(0),
+            until: extent.until,
+            only_replicate: extent.only_replicate,
+            shard,
+            finished: shard.is_none() && outline.is_finished(books),
+            results,
+            notes: outline.notes.clone(),
+            plot: outline.plot.clone(),
+        };
+        simulation.note_extent(outline, imprecise);
+        simulation.note_outcomes();
+        simulation
+    }
 
-impl fmt::Display for Simulation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { p, s, seed, replicates, .. } = self;
-        let sizes = listed(&[("a", self.a), ("sigma", self.sigma), ("q", self.q)]);
-        writeln!(f, "p = {p}, s = {s}, {sizes}")?;
-        let which = match self.only_replicate {
-            Some(number) => format!("Replicate {number}"),
-            None => format!("{replicates} replicate{}", if *replicates == 1 { "" } else { "s" }),
-        };
-        let drawn = match self.method {
-            Method::Tail => "only the values that a rule could pick",
-            Method::All => "every value",
-        };
-        writeln!(f, "{which} with seed {seed}, drawing {drawn}.")?;
-        for result in self.results.iter().filter(|_| *replicates > 0) {
-            let colon = if result.parameters.is_empty() { "" } else { ": " };
-            write!(
-                f,
-                "\n{}{colon}{}\n{}",
-                result.rule,
-                listed(&result.parameters),
-                result.table()
-            )?;
+    fn note_extent(&mut self, Outline { extent, .. }: &Outline, imprecise: usize) {
+        let (cells, asked) =
+            (self.results.len(), extent.only_replicate.map_or(extent.replicates, |_| 1));
+        self.notes.push(match self.shard {
+            Some(shard) => format!("These figures are from share {shard} alone. Merge the folder for the study's."),
+            None if !self.finished && self.setting.is_some() && self.until.is_none() => {
+                format!("Interrupted: the figures are from the first {} of {asked} replicates.", self.replicates)
+            }
+            None if !self.finished => "Interrupted: each cell's figures are from the replicates that it shows.".to_owned(),
+            None if imprecise > 0 => {
+                format!("{imprecise} of the {cells} cells had not reached the standard error after {} replicates.", extent.most())
+            }
+            None => return,
+        });
+    }
+
+    fn note_outcomes(&mut self) {
+        let sum = |count: fn(&Cell) -> u64| self.results.iter().map(count).sum::<u64>();
+        let (all, unproved, failed) =
+            (sum(|cell| cell.replicates), sum(|cell| cell.unproved), sum(|cell| cell.failed));
+        if unproved > 0 {
+            self.notes.push(format!("{unproved} of the {all} fits were not proved or did not converge. Each is scored as it is."));
         }
-        if let Some((lower, oracle)) = self.lower_bound.zip(self.oracle_risk) {
-            let [lower, oracle] = [lower, oracle].map(|risk| significant(risk, DIGITS));
-            writeln!(f, "\nKeeping y on a known support of size s has the risk {oracle}.")?;
-            writeln!(
-                f,
-                "No rule's worst risk is under {lower}, over at most s signals of size at least a."
-            )?;
-            writeln!(f, "The risk at the one vector simulated here may be lower.")?;
+        if let Some((cell, first)) =
+            self.results.iter().find_map(|cell| Some((cell, cell.first_failure.as_ref()?)))
+        {
+            self.notes.push(format!(
+                "{failed} of the {all} fits failed, and are scored as if the estimate were zero. The \
+                 first was {} at {}, in replicate {}: {}.",
+                cell.label, cell.setting, first.replicate, first.reason.trim_end_matches('.'),
+            ));
         }
-        Ok(())
     }
 }

@@ -1,0 +1,95 @@
+//! One line of a checkpoint: what has been run of one setting.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
+use sparsebound_experiments::{Average, Ledger, Summary};
+
+use super::super::Measure;
+use super::super::outline::digest;
+use super::FORMAT;
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Record {
+    pub(super) study: String,
+    /// What the replicates were run by.
+    pub(super) builds: Vec<String>,
+    pub(super) setting: usize,
+    cells: Vec<Vec<Run>>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Run {
+    replicates: Range<u64>,
+    /// Each measure's sum, and sum of squared deviations.
+    sums: BTreeMap<Measure, [f64; 2]>,
+    unproved: u64,
+    failed: u64,
+    first_failure: Option<(u64, String)>,
+}
+
+/// A record with its digest, so that one which was torn or altered is never believed.
+#[derive(Deserialize, Serialize)]
+pub(super) struct Line<'a> {
+    pub(super) format: u32,
+    digest: &'a str,
+    #[serde(borrow)]
+    record: &'a RawValue,
+}
+
+impl<'a> Line<'a> {
+    /// The line, unless it is damaged.
+    pub(super) fn parse(bytes: &'a [u8]) -> Option<Self> {
+        serde_json::from_slice(bytes).ok().filter(|line: &Self| line.digest == digest(line.record))
+    }
+
+    pub(super) fn record(&self) -> Option<Record> {
+        serde_json::from_str(self.record.get()).ok()
+    }
+}
+
+impl Record {
+    pub(super) fn new(
+        study: String,
+        builds: Vec<String>,
+        setting: usize,
+        ledgers: &[Ledger],
+    ) -> Self {
+        let run = |(replicates, summary): &(Range<u64>, Summary)| Run {
+            replicates: replicates.clone(),
+            sums: Measure::ALL.into_iter().map(|each| (each, each.of(summary).sums())).collect(),
+            unproved: summary.unproved,
+            failed: summary.failed,
+            first_failure: summary.first_failure.clone(),
+        };
+        let cells = ledgers.iter().map(|ledger| ledger.runs().iter().map(run).collect()).collect();
+        Self { study, builds, setting, cells }
+    }
+
+    pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let record = &to_raw_value(self)?;
+        serde_json::to_writer(
+            &mut *out,
+            &Line { format: FORMAT, digest: &digest(record), record },
+        )?;
+        writeln!(out)
+    }
+
+    pub(super) fn into_ledgers(self) -> Option<Vec<Ledger>> {
+        let run = |Run { replicates, sums, unproved, failed, first_failure }| {
+            let mut summary = Summary { unproved, failed, first_failure, ..Summary::default() };
+            let count = replicates.end.saturating_sub(replicates.start);
+            for (measure, sums) in sums {
+                *measure.within(&mut summary) = Average::from_sums(count, sums);
+            }
+            (replicates, summary)
+        };
+        self.cells
+            .into_iter()
+            .map(|runs| Ledger::from_runs(runs.into_iter().map(run).collect()))
+            .collect()
+    }
+}
