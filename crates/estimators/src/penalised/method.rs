@@ -64,6 +64,10 @@ impl Penalty {
     /// The usual concavity of SCAD.
     pub const SCAD_CONCAVITY: f64 = 3.7;
 
+    pub(super) fn is_convex(&self) -> bool {
+        !matches!(self, Self::Mcp { .. } | Self::Scad { .. })
+    }
+
     fn check(&self) -> Result<(), InvalidParameter> {
         let share = |name, value| require((0.0..=1.0).contains(&value), name, "from 0 to 1", value);
         match self {

@@ -34,6 +34,25 @@ impl Factor {
         self.inverses.push(pivot.sqrt().recip());
     }
 
+    /// Removes the rows that are `None`. Where that is much work, it also drops the others after
+    /// them, from `rows` too, since adding those again costs less.
+    pub(super) fn retain<T>(&mut self, rows: &mut Vec<Option<T>>) {
+        // In multiplications at vector speed: the saving from cutting at each row.
+        let (mut saving, mut most, mut cut) = (0.0, 0.0, rows.len());
+        for (index, row) in rows.iter().enumerate().rev() {
+            saving += match row {
+                Some(_) => -(index as f64 + 100.0) * index as f64,
+                None => 8.0 * ((rows.len() - index) as f64).powi(2),
+            };
+            if saving > most {
+                (most, cut) = (saving, index);
+            }
+        }
+        rows.truncate(cut);
+        self.truncate(cut);
+        (0..cut).rev().filter(|&index| rows[index].is_none()).for_each(|index| self.remove(index));
+    }
+
     /// Takes a row and its column out of the matrix.
     pub(super) fn remove(&mut self, index: usize) {
         self.rows.remove(index);

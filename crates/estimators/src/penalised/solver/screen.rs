@@ -54,6 +54,9 @@ impl<'a> Screen<'a> {
 
     /// Moves to the working set's residual.
     pub(super) fn follow(&mut self, working: &Working) {
+        if working.is_complete() {
+            return;
+        }
         let mut old = std::mem::replace(&mut self.residual, working.residual());
         subtract_scaled(&mut old, 1.0, &self.residual);
         let distance = product(&old, &old).sqrt();

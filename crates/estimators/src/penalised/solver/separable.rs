@@ -3,12 +3,13 @@
 //! A sweep of coordinate descent decides which coefficients are non-zero, and in which zone of the
 //! penalty. On that pattern the objective is a quadratic, which the active-set method minimises.
 
+use super::Solver;
 use super::active::{ActiveSet, Variable};
+use super::certificate::{Certificate, Progress, duality_gap, share};
 use super::factor::Factor;
 use super::screen::Screen;
 use super::shape::Shape;
 use super::working::Working;
-use super::{Certificate, Progress, Solver, duality_gap, share};
 use crate::penalised::design::Design;
 use crate::penalised::method::{Penalty, Watch};
 use crate::regression::RegressionError;
@@ -16,6 +17,8 @@ use crate::regression::linalg::flat;
 
 /// Near ridge regression it takes a vast `λ` to keep nothing, so a path starts where this ratio's would.
 const LEAST_L1_RATIO: f64 = 1e-3;
+/// Between two uses of the active-set method.
+const MOST_SWEEPS: usize = 10;
 
 pub(super) struct Separable<'a> {
     penalty: &'a Penalty,
@@ -25,6 +28,8 @@ pub(super) struct Separable<'a> {
     factored: Vec<(usize, f64)>,
     /// The rounds taken with a factor whose ridge is out of date.
     stale_rounds: usize,
+    /// That of the last round.
+    lambda: f64,
 }
 
 impl Solver for Separable<'_> {
@@ -50,13 +55,12 @@ impl Solver for Separable<'_> {
         let mut progress = Progress::new(if has_gram { 10 } else { 1000 });
         loop {
             watch()?;
-            if has_gram && shape.is_convex() {
-                working.sweep(|beta, pull, length| match beta {
-                    0.0 => shape.minimise(beta, pull, length),
-                    _ => beta,
-                });
-            } else {
+            // At a new `λ` the old pattern is solved first, or many columns would enter only to leave.
+            let is_new = std::mem::replace(&mut self.lambda, lambda) != lambda;
+            if !has_gram {
                 working.sweep(|beta, pull, length| shape.minimise(beta, pull, length));
+            } else if !(is_new && shape.is_convex() && working.active().next().is_some()) {
+                find_pattern(&shape, working);
             }
             let variable = |place| variable(&shape, working, place);
             let mut moved = Vec::new();
@@ -78,7 +82,14 @@ impl Solver for Separable<'_> {
 impl<'a> Separable<'a> {
     pub(super) fn new(penalty: &'a Penalty, design: &Design) -> Self {
         let units = (design.response_unit(), design.column_unit);
-        Self { penalty, units, factor: Factor::default(), factored: Vec::new(), stale_rounds: 0 }
+        Self {
+            penalty,
+            units,
+            factor: Factor::default(),
+            factored: Vec::new(),
+            stale_rounds: 0,
+            lambda: 0.0,
+        }
     }
 
     fn shape(&self, lambda: f64) -> Shape {
@@ -124,23 +135,20 @@ impl<'a> Separable<'a> {
             self.factor.truncate(0);
             (self.factored, self.stale_rounds) = (Vec::new(), 0);
         }
-        let (mut free, mut is_free, mut is_stale) = (Vec::new(), vec![false; working.len()], false);
-        for (index, &(column, shift)) in self.factored.iter().enumerate().rev() {
-            let place = working.place(column).filter(|&place| working.beta()[place] != 0.0);
-            let serves =
-                |own: &Variable| own.shift == shift || (0.0 < own.shift && own.shift < shift);
-            match place.map(&variable).filter(serves) {
-                Some(own) => {
-                    (is_free[own.place], is_stale) = (true, is_stale || own.shift != shift);
-                    free.push(Variable { shift, ..own });
-                }
-                None => self.factor.remove(index),
-            }
-        }
-        free.reverse();
-        self.stale_rounds += usize::from(is_stale);
+        let still_free = |&(column, shift): &(usize, f64)| {
+            let own =
+                variable(working.place(column).filter(|&place| working.beta()[place] != 0.0)?);
+            let is_stale = 0.0 < own.shift && own.shift < shift;
+            (own.shift == shift || is_stale).then_some((Variable { shift, ..own }, is_stale))
+        };
+        let mut kept: Vec<_> = self.factored.iter().map(still_free).collect();
+        self.factor.retain(&mut kept);
+        self.stale_rounds += usize::from(kept.iter().flatten().any(|&(_, is_stale)| is_stale));
+        let free: Vec<Variable> = kept.into_iter().flatten().map(|(own, _)| own).collect();
+        let mut is_free = vec![false; working.len()];
+        free.iter().for_each(|own| is_free[own.place] = true);
         let mut waiting: Vec<_> =
-            working.active().filter(|&place| !is_free[place]).map(variable).collect();
+            working.active().filter(|&place| !is_free[place]).map(&variable).collect();
         // Small coefficients are the likeliest to leave, which costs least at the factor's end.
         waiting.sort_by(|a, b| b.value.abs().total_cmp(&a.value.abs()));
         let mut set = ActiveSet { gram, factor: &mut self.factor, free, held: Vec::new() };
@@ -150,6 +158,25 @@ impl<'a> Separable<'a> {
 
     fn remember(&mut self, working: &Working, free: &[Variable]) {
         self.factored = free.iter().map(|own| (working.columns[own.place], own.shift)).collect();
+    }
+}
+
+/// Sweeps until few coefficients change zone, since each change costs the active-set method more.
+fn find_pattern(shape: &Shape, working: &mut Working) {
+    let few = 3 + working.active().count() / 32;
+    for sweep in 0..MOST_SWEEPS {
+        // A convex pattern has just been solved, and only needs new members.
+        let (skips_active, mut changes) = (sweep == 0 && shape.is_convex(), 0);
+        working.sweep(|beta, pull, length| {
+            let new =
+                if skips_active && beta != 0.0 { beta } else { shape.minimise(beta, pull, length) };
+            let pattern = |beta: f64| (beta == 0.0, shape.zone(beta.abs()).start);
+            changes += usize::from(new != beta && pattern(new) != pattern(beta));
+            new
+        });
+        if changes <= few {
+            return;
+        }
     }
 }
 

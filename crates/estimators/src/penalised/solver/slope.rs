@@ -6,10 +6,11 @@
 use sparsebound_core::Level;
 
 use super::active::{ActiveSet, Variable};
+use super::certificate::{Certificate, Progress, duality_gap, share};
 use super::factor::Factor;
 use super::screen::Screen;
 use super::working::Working;
-use super::{Certificate, NO_PULL, Progress, Solver, duality_gap, share};
+use super::{NO_PULL, Solver};
 use crate::means::{bh_weights, sorted_prox};
 use crate::penalised::design::Design;
 use crate::penalised::method::{Watch, require};

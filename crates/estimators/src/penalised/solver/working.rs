@@ -26,8 +26,6 @@ pub(super) struct Working<'a> {
     with_response: Vec<Lanes>,
     beta: Vec<f64>,
     pulls: Vec<Lanes>,
-    /// Whether idle columns may be dropped to make room.
-    pub(super) may_shrink: bool,
 }
 
 impl<'a> Working<'a> {
@@ -42,7 +40,6 @@ impl<'a> Working<'a> {
             with_response: Vec::new(),
             beta: Vec::new(),
             pulls: Vec::new(),
-            may_shrink: true,
         }
     }
 
@@ -79,6 +76,20 @@ impl<'a> Working<'a> {
         (0..self.len()).filter(|&place| self.beta[place] != 0.0)
     }
 
+    /// The columns of the non-zero coefficients, with those.
+    pub(super) fn coefficients(&self) -> Vec<(usize, f64)> {
+        self.active().map(|place| (self.columns[place], self.beta[place])).collect()
+    }
+
+    /// Goes back to [`coefficients`](Self::coefficients) from since the last [`shrink`](Self::shrink).
+    pub(super) fn restore(&mut self, coefficients: &[(usize, f64)]) {
+        self.beta.fill(0.0);
+        for &(column, value) in coefficients {
+            self.places[column].into_iter().for_each(|place| self.beta[place] = value);
+        }
+        self.update(|_| ());
+    }
+
     /// Changes the coefficients, and computes the pulls afresh.
     pub(super) fn update(&mut self, change: impl FnOnce(&mut [f64])) {
         change(&mut self.beta);
@@ -107,11 +118,11 @@ impl<'a> Working<'a> {
         (self.design.length_of_response().powi(2) - explained).max(0.0)
     }
 
-    /// Sets each coefficient in turn to `minimise(coefficient, pull, squared length)`, and says
-    /// whether any moved. Rounding builds up in the pulls until the next [`update`](Self::update).
-    pub(super) fn sweep(&mut self, minimise: impl Fn(f64, f64, f64) -> f64) -> bool {
+    /// Sets each coefficient in turn to `minimise(coefficient, pull, squared length)`.
+    /// Rounding builds up in the pulls until the next [`update`](Self::update).
+    pub(super) fn sweep(&mut self, mut minimise: impl FnMut(f64, f64, f64) -> f64) {
         let mut residual = if self.gram.is_some() { Vec::new() } else { self.residual() };
-        sweep(self, &mut residual, &minimise)
+        sweep(self, &mut residual, &mut minimise);
     }
 
     /// Takes in the first of `entrants`: no more than would double the fit.
@@ -125,11 +136,9 @@ impl<'a> Working<'a> {
         if entrants.is_empty() {
             return Ok(());
         }
-        if self.may_shrink && self.len() > 2 * (active + SLACK) {
-            self.shrink_to(active + active / 2 + SLACK);
-        }
+
         let (first, count) = (self.len(), design.candidates.len());
-        if count <= design.rows() && 4 * (first + entrants.len()) > count {
+        if count <= design.rows() && 2 * (first + entrants.len()) > count {
             return self.complete(watch);
         }
         self.columns.extend(entrants);
@@ -173,8 +182,13 @@ impl<'a> Working<'a> {
         Ok(())
     }
 
-    /// Keeps the fit's columns, and the others that pull hardest.
-    fn shrink_to(&mut self, len: usize) {
+    /// Once most columns are idle, keeps only the fit's and the others that pull hardest.
+    pub(super) fn shrink(&mut self) {
+        let active = self.active().count();
+        if self.is_complete() || self.len() <= 2 * (active + SLACK) {
+            return;
+        }
+        let len = active + active / 2 + SLACK;
         let merit = |&place: &usize| match self.beta[place] {
             0.0 => self.pulls()[place].abs(),
             _ => f64::INFINITY,
@@ -196,6 +210,8 @@ impl<'a> Working<'a> {
         self.columns = kept.iter().map(|&i| self.columns[i]).collect();
         self.squared_lengths = kept.iter().map(|&i| self.squared_lengths[i]).collect();
         self.beta = kept.iter().map(|&i| self.beta[i]).collect();
+        self.make_room();
+        self.update(|_| ());
     }
 
     /// Brings the lists into line with `columns`.
@@ -210,13 +226,12 @@ impl<'a> Working<'a> {
 
 #[pulp::with_simd(sweep = pulp::Arch::new())]
 #[inline(always)]
-fn sweep_with<S: Simd, M: Fn(f64, f64, f64) -> f64>(
+fn sweep_with<S: Simd, M: FnMut(f64, f64, f64) -> f64>(
     simd: S,
     this: &mut Working<'_>,
     residual: &mut [Lanes],
-    minimise: &M,
-) -> bool {
-    let mut moved = false;
+    minimise: &mut M,
+) {
     for (place, beta) in this.beta.iter_mut().enumerate() {
         let pull = match this.gram {
             Some(_) => flat(&this.pulls)[place],
@@ -225,12 +240,10 @@ fn sweep_with<S: Simd, M: Fn(f64, f64, f64) -> f64>(
         let new = minimise(*beta, pull, this.squared_lengths[place]);
         let fall = std::mem::replace(beta, new) - new;
         if fall != 0.0 {
-            moved = true;
             match &this.gram {
                 Some(gram) => add_scaled(simd, &mut this.pulls, fall, &gram[place]),
                 None => add_scaled(simd, residual, fall, &this.values[place]),
             }
         }
     }
-    moved
 }
