@@ -1,6 +1,7 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
 mod bench;
+mod bench_study;
 mod stress;
 mod verify_bounds;
 
@@ -17,6 +18,7 @@ type TaskResult = Result<ExitCode, Box<dyn std::error::Error>>;
 enum Task {
     VerifyBounds(verify_bounds::Options),
     Bench(bench::Options),
+    BenchStudy(bench_study::Options),
     Stress(stress::Options),
 }
 
@@ -24,6 +26,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::VerifyBounds(options) => verify_bounds::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::BenchStudy(options) => bench_study::run(&options),
         Task::Stress(options) => stress::run(&options),
     };
     result.unwrap_or_else(|error| {

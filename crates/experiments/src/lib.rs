@@ -43,7 +43,7 @@ pub use ledger::{Ledger, Tally};
 pub use means::{MeansStudy, Sampling};
 pub use penalised::Penalised;
 pub use regression::RegressionStudy;
-pub use score::{Score, Summary, check_resolution};
+pub use score::{Score, Summary, check_loss, check_resolution};
 pub use sparsebound_core::{
     Cancel, Level, LossPower, NoiseLevel, PenaltyWeight, SignalStrength, Sparsity, Threshold,
 };

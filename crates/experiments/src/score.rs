@@ -120,7 +120,10 @@ pub fn check_resolution(largest: f64, noise: NoiseLevel) -> Result<(), StudyErro
 }
 
 /// Refuses a loss whose square could not be held.
-pub(crate) fn check_loss(loss: f64) -> Result<f64, StudyError> {
+///
+/// # Errors
+/// If it is over 1e140.
+pub fn check_loss(loss: f64) -> Result<f64, StudyError> {
     if loss <= LARGEST_LOSS { Ok(loss) } else { Err(StudyError::LossRange(loss)) }
 }
 

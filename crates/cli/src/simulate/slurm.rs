@@ -84,7 +84,7 @@ impl Sbatch {
                 "--requeue",
                 "--open-mode=append",
             ]);
-            sbatch.arg(format!("--output={log}")).arg("--chdir").arg(&jobs);
+            sbatch.args(output_option(&jobs, log));
             sbatch.args(self.threads.map(|threads| format!("--cpus-per-task={threads}")));
             // The later of two options wins.
             sbatch.args(&self.options).args(["--parsable", &last]).arg(jobs.join("job.sh"));
@@ -105,6 +105,13 @@ impl Sbatch {
             notes: [],
         })
     }
+}
+
+/// The option that puts the log with this pattern for a name in `folder`. Slurm has no way to write
+/// a backslash there, so such a folder leaves the logs in their usual place.
+fn output_option(folder: &Path, pattern: &str) -> Option<String> {
+    let folder = folder.to_str().filter(|folder| !folder.contains('\\'))?;
+    Some(format!("--output={}/{pattern}", folder.replace('%', "%%")))
 }
 
 /// Runs `sbatch`, and gives the number of the job.
@@ -142,10 +149,6 @@ impl fmt::Display for Submission {
             f,
             "Submitted job {array_job} for shares {shares} of {share_count}, and job {merge_job} to merge them."
         )?;
-        writeln!(
-            f,
-            "The results will be in {}, and the logs in its folder slurm.",
-            printable(&self.folder)
-        )
+        writeln!(f, "The results will be in {}.", printable(&self.folder))
     }
 }

@@ -103,6 +103,9 @@ pub fn simulate_with(study: &Study, extras: &Extras) -> Result<Simulation, Simul
         found.books = run(&outline, Some(checkpoints), found.books)?;
     }
     let mut simulation = conclude(&folder, &outline, &found, shard)?;
+    if shard != Shard::WHOLE && !Task::all(&outline, &found.books, shard).is_empty() {
+        simulation.notes.push("Interrupted: the share is not finished.".to_owned());
+    }
     simulation.notes.extend(is_resumed.then(|| format!("Resumed from {}.", path.display())));
     Ok(simulation)
 }
@@ -216,3 +219,8 @@ fn what_is_missing(outline: &Outline, found: &Recovered) -> String {
         false => format!("{}.{damage}", splits.join("; or else ")),
     }
 }
+
+/// Runs the example in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/studies.md")]
+struct Manual;

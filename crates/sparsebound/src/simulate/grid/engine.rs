@@ -1,22 +1,25 @@
 //! From a setting to the study that draws and scores its replicates.
 
+use std::fmt::Display;
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::{IntoDeserializer, value};
+use sparsebound_bounds::abs_moment;
 use sparsebound_core::{NoiseLevel, PenaltyWeight, SignalStrength, Sparsity};
 use sparsebound_experiments::{
     Estimator, Ledger, MeansStudy, Outcome, RegressionStudy, Rule, Sampling, Study, StudyError,
+    check_loss, check_resolution,
 };
 use sparsebound_models::{self as models, MeansModel, ModelError, RegressionModel, Signal};
 
 use super::super::outline::{Entrant, Entry};
 use super::super::study::{Fitter, Key};
-use super::super::{Method, Model, Procedure, Setting, SimulateError};
+use super::super::{Method, Model, Parameters, Procedure, RuleSet, Setting, SimulateError};
 use super::variant::{Variant, weights_name};
 use super::{Grid, axes};
-use crate::generate::{Coefficients, Design, Pattern, Recipe};
+use crate::generate::{Coefficients, Design, GenerateError, Pattern, Recipe};
 use crate::rules::{self, Known, RuleName, Rules};
 
 /// Some of the cells of one setting.
@@ -166,7 +169,7 @@ impl Grid<'_> {
         &self,
         setting: &Setting,
         variant: &Variant,
-    ) -> Result<super::super::Parameters, SimulateError> {
+    ) -> Result<Parameters, SimulateError> {
         let rule = self.means_rule(setting, variant)?;
         let mut numbers = rules::parameters(&rule);
         if let Procedure::Means(RuleName::Scaled | RuleName::Adaptive) = variant.procedure {
@@ -221,8 +224,7 @@ impl Grid<'_> {
             .map_err(|error: value::Error| SimulateError::invalid(error))?;
         let rows = usize::try_from(setting.n.unwrap_or(0)).unwrap_or(usize::MAX);
         design.law(rows, setting.p, setting.rho).map_err(|error| {
-            let is_rho =
-                matches!(error, crate::generate::GenerateError::Model(ModelError::Parameter(_)));
+            let is_rho = matches!(error, GenerateError::Model(ModelError::Parameter(_)));
             self.impossible(setting, if is_rho { "rho" } else { "n" }, error)
         })
     }
@@ -245,8 +247,11 @@ impl Grid<'_> {
     fn signal(&self, setting: &Setting) -> Result<(Signal, NoiseLevel), SimulateError> {
         let (_, a, noise) = self.sizes(setting)?;
         let size = setting.snr.map_or(a.get(), |snr| noise.get() * snr.max(0.0).sqrt());
-        sparsebound_experiments::check_resolution(size, noise)
-            .map_err(|error| self.impossible(setting, "a", error))?;
+        check_resolution(size, noise).map_err(|error| self.impossible(setting, "a", error))?;
+        if setting.s > 0 {
+            check_loss(abs_moment(NoiseLevel::UNIT, self.q).get())
+                .map_err(|error| self.impossible(setting, "q", error))?;
+        }
         let pattern = setting.decay.map_or(Pattern::Constant, Pattern::Decaying);
         let coefficients = Coefficients::Sparse { p: setting.p, s: setting.s, a: a.get(), pattern };
         let (placement, random_signs) = (self.study.placement, self.study.random_signs);
@@ -267,7 +272,7 @@ impl Grid<'_> {
         &self,
         setting: &Setting,
         key: &'static str,
-        error: impl std::fmt::Display,
+        error: impl Display,
     ) -> SimulateError {
         let key = match key {
             "s" if setting.s_power.is_some() => "s_power",
@@ -283,11 +288,11 @@ impl Grid<'_> {
         &self,
         setting: &Setting,
         variant: &Variant,
-        error: impl std::fmt::Display,
+        error: impl Display,
     ) -> SimulateError {
         let (error, name) = (error.to_string(), variant.procedure);
         let is_named = |key: &&&str| variant.number(key).is_some() && error.contains(**key);
-        let key = super::super::RuleSet::OPTIONS.iter().find(is_named).unwrap_or(&"name");
+        let key = RuleSet::OPTIONS.iter().find(is_named).unwrap_or(&"name");
         self.study
             .refusal(Key::Rule(variant.set, key), format!("rule {name} at {setting}: {error}"))
     }

@@ -18,6 +18,8 @@ use super::extent::Extent;
 use super::outline::{Entry, Outline, digest};
 use super::study::Key;
 use super::{Measure, Model, OwnEstimator, Setting, SimulateError, Study};
+use crate::generate::Placement;
+use crate::rules::Weights;
 pub(super) use engine::Scratch;
 
 const MOST_CELLS: usize = 100_000;
@@ -105,13 +107,13 @@ impl<'a> Grid<'a> {
     fn identity(&self, entries: &[Entry], extent: Extent) -> BTreeMap<String, String> {
         let Study { seed, placement, random_signs, .. } = *self.study;
         let settings: Vec<_> = entries.iter().map(|entry| &entry.setting).collect();
-        let layout = (placement.unwrap_or(crate::generate::Placement::First), random_signs);
+        let layout = (placement.unwrap_or(Placement::First), random_signs);
         let rules = |entry: &'_ Entry| {
             digest(&Vec::from_iter(entry.cells.iter().map(|cell| (&cell.rule, &cell.parameters))))
         };
         let variants = self.fields.iter().flat_map(|field| &field.variants);
         let weights = variants.filter_map(|variant| match &variant.weights {
-            Some(crate::rules::Weights::Given(given)) => Some(given),
+            Some(Weights::Given(given)) => Some(given),
             _ => None,
         });
         let stopping = extent.until.map(|until| {

@@ -19,7 +19,7 @@ impl Simulation {
     /// The report: the plots, a table of every cell, and the notes.
     pub fn page(&self) -> Page {
         let page = Page::new(self.title.as_deref().unwrap_or("Simulation study"))
-            .paragraph(self.overview())
+            .paragraph(self.overview().replace('\n', " "))
             .list(&self.notes);
         let (plots, left_out) = self.plots_and_rest();
         let mut page = page
