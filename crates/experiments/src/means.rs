@@ -38,7 +38,7 @@ pub struct MeansStudy {
     sampling: Sampling,
     /// Whether a rule could keep values that its screen passes over.
     outruns_screen: bool,
-    cancel: Option<Cancel>,
+    cancel: Cancel,
 }
 
 enum Entrant {
@@ -55,7 +55,7 @@ impl MeansStudy {
         check_resolution(model.signal().largest_size(), model.noise())?;
         let scorer = Scorer::new(q, model.noise())?;
         let (entrants, sampling) = (Vec::new(), Sampling::Tail);
-        Ok(Self { model, scorer, entrants, sampling, outruns_screen: false, cancel: None })
+        Ok(Self { model, scorer, entrants, sampling, outruns_screen: false, cancel: Cancel::new() })
     }
 
     /// Adds a rule, which is told the model's `σ`.
@@ -99,10 +99,10 @@ impl MeansStudy {
         if only_rules { Self { sampling: Sampling::Tail, ..self } } else { self }
     }
 
-    /// Lets `cancel` end a long draw with an error.
+    /// Lets `cancel` end a long replicate with an error.
     #[must_use]
     pub fn with_cancel(self, cancel: Cancel) -> Self {
-        Self { cancel: Some(cancel), ..self }
+        Self { cancel, ..self }
     }
 
     /// About how many values a replicate draws, the signals included.
@@ -167,10 +167,10 @@ impl MeansStudy {
         rng: &mut Stream,
         beta: &mut Vec<f64>,
     ) -> Result<Vec<Score>, StudyError> {
-        let sample = self.model.draw_unless(self.cancel.as_ref(), rng)?;
+        let sample = self.model.draw_unless(Some(&self.cancel), rng)?;
         let score = |entrant: &Entrant| match entrant {
             Entrant::Rule(rule) => {
-                let estimate = rule.estimate(&sample.y)?;
+                let estimate = rule.estimate_about(&sample.y, 0.0, &self.cancel)?;
                 self.scorer.sparse(estimate.support.iter().zip(estimate.values), &sample.truth)
             }
             Entrant::Other(estimator) => {

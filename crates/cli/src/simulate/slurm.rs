@@ -131,7 +131,10 @@ fn this_program() -> anyhow::Result<Vec<OsString>> {
     let is_own =
         |word: &OsStr| word == "simulate" || word.as_encoded_bytes().starts_with(b"--threads");
     let words: Vec<OsString> = env::args_os().take_while(|word| !is_own(word)).collect();
-    if words.len() <= 1 {
+    if words.len() == env::args_os().len() {
+        // The command was called from within another program, which must not be run again.
+        return Ok(vec!["sparsebound".into()]);
+    } else if words.len() <= 1 {
         return Ok(vec![env::current_exe().context("cannot find this program's path")?.into()]);
     }
     let rooted = |word: OsString| match Path::new(&word) {

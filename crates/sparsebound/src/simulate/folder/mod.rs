@@ -175,7 +175,7 @@ impl Study {
             let columns = columns
                 .ok_or_else(|| SimulateError::folder(path, format!("has a damaged {DESIGN}")))?;
             study.design_matrix = Some(Arc::new(DMatrix::from_vec(rows, columns, entries)));
-            study.standardise = Some(false);
+            study.standardize = Some(false);
         }
         Ok(study)
     }

@@ -185,9 +185,9 @@ fn check_keys(
         ("design", correlated && !has(&study.rho), "the ar1 and equicorrelated designs need `rho`"),
         ("rho", !correlated && has(&study.rho), "`rho` is for the ar1 and equicorrelated designs"),
         (
-            "standardise",
-            given.is_none() && study.standardise.is_some(),
-            "`standardise` is for a `design_file`",
+            "standardize",
+            given.is_none() && study.standardize.is_some(),
+            "`standardize` is for a `design_file`",
         ),
         (
             "design_exclude",

@@ -29,9 +29,9 @@ impl Given {
         };
         sparsebound_models::Design::fixed(Arc::clone(&given.x))
             .map_err(|error| refuse(error.to_string()))?;
-        let standardises = study.standardise.unwrap_or(true);
+        let standardizes = study.standardize.unwrap_or(true);
         let is_useless = |column: &[f64]| {
-            column.iter().all(|&value| value == if standardises { column[0] } else { 0.0 })
+            column.iter().all(|&value| value == if standardizes { column[0] } else { 0.0 })
         };
         if let Some(column) = given.x.as_slice().chunks(given.x.nrows()).position(is_useless) {
             let name = names.get(column).cloned().unwrap_or_else(|| (column + 1).to_string());
@@ -39,8 +39,8 @@ impl Given {
                 "column {name} of the design is constant: leave it out with `design_exclude`"
             )));
         }
-        if standardises {
-            standardise(Arc::make_mut(&mut given.x));
+        if standardizes {
+            standardize(Arc::make_mut(&mut given.x));
             given.notes.push("The design's columns were given mean 0 and variance 1.".into());
         }
         Ok(Some(given))
@@ -60,7 +60,7 @@ fn read(
     Ok((Given { x: Arc::new(x.into()), notes }, column_names))
 }
 
-fn standardise(x: &mut DMatrix<f64>) {
+fn standardize(x: &mut DMatrix<f64>) {
     let root_n = (x.nrows() as f64).sqrt();
     for mut column in x.column_iter_mut() {
         // First to sizes near one, whose squares neither overflow nor underflow.

@@ -45,8 +45,8 @@ pub struct Study {
     #[serde(skip)]
     pub design_matrix: Option<Arc<DMatrix<f64>>>,
     /// Whether a given design's columns get mean 0 and variance 1. By default they do.
-    #[serde(skip_serializing)]
-    pub standardise: Option<bool>,
+    #[serde(alias = "standardise", skip_serializing)]
+    pub standardize: Option<bool>,
     /// The correlations of the designs that have one.
     #[serde(deserialize_with = "list", skip_serializing_if = "Vec::is_empty")]
     pub rho: Vec<f64>,
