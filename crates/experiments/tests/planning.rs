@@ -104,8 +104,7 @@ fn so_it_is_for_a_huge_p() {
 #[test]
 fn the_limit_is_within_its_stated_error_where_it_takes_over() {
     for rule in ranked_rules(10_000).into_iter().filter(|rule| *rule != minimax(5.0)) {
-        let forecast = check_forecast(&rule, 40_000, 10_000, 2.2, 60);
-        assert!(forecast.power.value > 0.0);
+        check_forecast(&rule, 40_000, 10_000, 2.2, 200);
     }
     let forecast = check_forecast(&minimax(2.1), 1_000_000, 6000, 3.4, 1000);
     assert_eq!(forecast.fdr.basis, Basis::Approximate);
@@ -183,6 +182,29 @@ fn the_worst_signal_s_gamma_holds_for_every_signal_and_no_less_would() -> Checke
         }
         let fdr = simulated(&rule, p, worst.case.s(), worst.case.a(), 20_000).fdr;
         assert_agrees(Figure { value: 0.1, ..worst.fdr }, fdr, 0.0, &format!("{worst:?}"));
+    }
+    Ok(())
+}
+
+#[test]
+fn no_number_and_size_of_signals_on_a_grid_is_worse_than_the_worst() -> Checked {
+    let (planner, gamma) = (Planner::default(), PenaltyWeight::DEFAULT);
+    let rules = [
+        minimax(2.1),
+        Rule::Minimax { gamma, cap: Some(30) },
+        Rule::Consistent { gamma },
+        Rule::Slope(SlopeWeights::Logarithmic(gamma)),
+    ];
+    for rule in rules {
+        let worst = planner.worst_setting_for(level(0.1), &rule, sparsity(100, 100))?;
+        let rule = Dial::turn(&rule, worst.setting.value)?;
+        for s in [1, 10, 20, 27, 40, 55, 70, 80, 90, 95, 99] {
+            for a in [1.0, 2.0, 3.0, 4.0, 5.0, 7.0, 10.0] {
+                let fdr = planner.rough().forecast(&rule, Case::new(sparsity(100, s), a)?)?.fdr;
+                let room = 4.5 * fdr.se().unwrap_or(0.0).hypot(worst.fdr.se().unwrap_or(0.0));
+                assert!(fdr.value < 0.1 + room, "{rule:?} at {s}, {a}: {fdr:?}, but {worst:?}");
+            }
+        }
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! What a rule gives: by formula, by simulation or by a limit, whichever applies.
 
 use sparsebound_core::{InvalidParameter, LossPower, NoiseLevel, Sparsity, Threshold};
-use sparsebound_estimators::means::Rule;
+use sparsebound_estimators::means::{Rule, SlopeWeights};
 use sparsebound_models::{MeansModel, Signal};
 
 use super::case::FAR;
@@ -83,7 +83,8 @@ impl Planner {
         let cost = s + 4.0 * fp;
         let fewer = (s * (MOST_SHRUNK / cost).min(1.0)).round();
         let scale = if cost > MOST_SHRUNK { s / fewer } else { 1.0 };
-        if cost > MOST_SHRUNK && !(fewer >= 100.0 && Ladder::scales(rule)) {
+        let fixed_p = matches!(rule, Rule::Slope(SlopeWeights::Given(_)));
+        if cost > MOST_SHRUNK && (fewer < 100.0 || fixed_p) {
             return Ok(None);
         }
         let sparsity = Sparsity::new((p / scale).round() as u64, fewer as u64)?;

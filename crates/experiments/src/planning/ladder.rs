@@ -5,7 +5,7 @@
 //! best set without it.
 
 use sparsebound_core::NoiseLevel;
-use sparsebound_estimators::means::{PreparedRule, Rule, SlopeWeights};
+use sparsebound_estimators::means::{PreparedRule, Rule};
 
 use super::Result;
 
@@ -60,11 +60,6 @@ impl Ladder {
         let last_crossing = matches!(rule, Rule::BenjaminiHochberg(_));
         let frees = matches!(rule, Rule::Consistent { .. });
         Ok(Some(Self { prices, p, cap: cap.min(p), last_crossing, frees }))
-    }
-
-    /// Whether `rule` picks the same shares of a problem with `p` and `s` scaled down together.
-    pub(super) fn scales(rule: &Rule) -> bool {
-        !matches!(rule, Rule::Slope(SlopeWeights::Given(_)))
     }
 
     pub(super) fn score(&self, magnitude: f64) -> f64 {

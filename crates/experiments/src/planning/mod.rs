@@ -66,9 +66,12 @@ pub enum PlanningError {
     /// The rule has no [`Dial`].
     #[error("the rule has no parameter that sets its FDR")]
     NoDial,
-    /// The target is missed even at the end of the range searched, where the figure is this.
-    #[error("the target is out of reach: the nearest figure is {:.3e}", .0.value)]
+    /// The goal is missed even by the strongest signal, where the figure is this.
+    #[error("the goal is out of reach: the nearest figure is {:.3e}", .0.value)]
     OutOfReach(Figure),
+    /// The FDR stays at this, over its target, even at the strictest setting.
+    #[error("no setting holds the FDR: it stays at {:.3e}", .0.value)]
+    NoSetting(Figure),
     /// The goal is met even with no signal, where the figure is this.
     #[error("the goal needs no signal: the figure is {:.3e} with none", .0.value)]
     NeedsNoSignal(Figure),

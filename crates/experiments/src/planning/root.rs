@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::{Basis, Figure, PlanningError, Result};
 
-/// A chance to reach from below, or to get under from above.
+/// A goal to reach, or an FDR to get under.
 #[derive(Clone, Copy)]
 pub(super) enum Target {
     AtLeast(f64),
@@ -61,7 +61,10 @@ impl Target {
             if met && latest.at <= low {
                 return Ok((start, latest.figure));
             } else if !met && latest.at >= high {
-                return Err(PlanningError::OutOfReach(latest.figure));
+                return Err(match self {
+                    Self::AtLeast(_) => PlanningError::OutOfReach(latest.figure),
+                    Self::AtMost(_) => PlanningError::NoSetting(latest.figure),
+                });
             }
             let at = (latest.at + if met { -step } else { step }).clamp(low, high);
             (other, latest) = (latest, try_at(at)?);

@@ -3,7 +3,7 @@
 use sparsebound_core::{Level, Sparsity};
 use sparsebound_estimators::means::Rule;
 
-use super::case::{FAR, SIGNALS};
+use super::case::SIGNALS;
 use super::ladder::Ladder;
 use super::{Case, Dial, Figure, Planner, PlanningError, Result};
 
@@ -24,8 +24,8 @@ pub struct Worst {
 }
 
 impl Planner {
-    /// As [`setting_for`](Self::setting_for), in the worst of these cases: pure noise, any number
-    /// up to `s` of very strong signals, and `s` signals of any one size.
+    /// As [`setting_for`](Self::setting_for), in the worst of these cases: pure noise, or up to
+    /// `s` signals of any one size. The worst is found by a search, and is not proved.
     ///
     /// # Errors
     /// As for [`setting_for`](Self::setting_for).
@@ -43,7 +43,7 @@ impl Planner {
                 let strong = case.a() == *SIGNALS.end();
                 return Ok(Worst { setting, case, strong, fdr: held });
             } else if rounds.next() == Some(MOST_ROUNDS) {
-                return Err(PlanningError::OutOfReach(risked));
+                return Err(PlanningError::NoSetting(risked));
             }
             case = rival;
         }
@@ -59,17 +59,30 @@ impl Planner {
         // Signals that fill the cap leave no room for a false pick.
         let most = s.min(ladder.cap.saturating_sub(1));
         let odds = |count: u64| ((count as f64 + 0.5) / ((p - count) as f64 - 0.5)).ln();
-        let strong = |share: f64| {
-            let odds = (odds(0) + share * (odds(most) - odds(0))).exp();
-            let count = if share < 1.0 { (p as f64 * (odds / (1.0 + odds))) as u64 } else { most };
-            Case::new(Sparsity::new(p, count.min(most))?, *SIGNALS.end())
-        };
-        let reach = ladder.rung(0.0, 1.0) + 0.1 * FAR;
-        let sized = |share: f64| Case::new(sparsity, share * reach);
-
         let rough = self.rough();
+        let worst_count = |a: f64| {
+            rough.peak(rule, |share| {
+                let odds = (odds(0) + share * (odds(most) - odds(0))).exp();
+                let count =
+                    if share < 1.0 { (p as f64 * (odds / (1.0 + odds))) as u64 } else { most };
+                Case::new(Sparsity::new(p, count.min(most))?, a)
+            })
+        };
+        let highest = ladder.rung(0.0, 1.0);
+        let worst_size =
+            |sparsity| rough.peak(rule, |share| Case::new(sparsity, share * (highest + 4.0)));
+        let mut cases = vec![worst_count(*SIGNALS.end())?, noise, worst_size(sparsity)?];
+        if ladder.frees {
+            // Strong signals lower no price here, so the number and the size matter together.
+            let mut case = Case::new(sparsity, (highest - 1.0).max(1.0))?;
+            for _ in 0..2 {
+                case = worst_size(worst_count(case.a())?.sparsity)?;
+            }
+            cases.push(case);
+        }
+
         let mut worst = (f64::NEG_INFINITY, noise);
-        for case in [rough.peak(rule, strong)?, noise, rough.peak(rule, sized)?] {
+        for case in cases {
             let fdr = self.selection(rule, case)?.fdr;
             // Of cases that cannot be told apart, the first is the simplest to state.
             if fdr.value * (1.0 - 1e-6) - 0.5 * fdr.se().unwrap_or(0.0) > worst.0 {

@@ -52,6 +52,7 @@ pub(super) fn failure(name: RuleName, error: PlanningError) -> PlanError {
     match error {
         PlanningError::Interrupted => PlanError::Interrupted,
         PlanningError::Parameter(error) => error.into(),
+        PlanningError::NoSetting(nearest) => PlanError::Unreachable(no_setting(nearest)),
         PlanningError::NoDial => PlanError::IllPosed(
             "--fdr sets a gamma, level or threshold, and this rule has none: choose minimax, \
              consistent, bh, hard, soft, mcp, scad, or slope with bh or log weights",
@@ -77,29 +78,38 @@ pub(super) fn solve(question: &Question<'_>, planner: &Planner) -> Result<Answer
     let solver = Solver { question, planner, name };
     let mut notes = Vec::new();
 
-    let usual = (options.a.is_none() && options.s > 0).then_some(Level::new(USUAL_POWER)?);
-    let goal = question.goal.or(usual.map(Goal::Power));
     let for_worst = fdr.is_some() && question.goal.is_none() && options.a.is_none();
     let mut worst = match fdr.map(|fdr| planner.worst_setting_for(fdr, &rule, sparsity)) {
-        Some(Err(PlanningError::OutOfReach(nearest))) if !for_worst => {
+        Some(Err(PlanningError::NoSetting(nearest))) if !for_worst => {
             notes.push(format!("For the worst signal, {}.", no_setting(nearest)));
             None
         }
-        found => found.transpose().map_err(|error| solver.no_setting(error))?,
+        found => found.transpose().map_err(|error| failure(name, error))?,
     };
     let worst_rule = |worst: &Worst, n| solver.set(&rule, worst.setting, question.unit(n));
 
-    let (scale, set) = match (goal, fdr, &worst) {
-        (Some(goal), Some(fdr), _) if !for_worst => solver.both(goal, fdr, &rule)?,
-        (_, _, Some(worst)) if for_worst => {
-            let set = worst_rule(worst, n)?;
-            let scale = goal.map(|goal| solver.needs(goal, &set.0));
-            (scale.unwrap_or_else(|| solver.scale(None, n, None))?, Some(set))
-        }
-        (Some(goal), ..) => (solver.needs(goal, &rule)?, None),
-        (None, ..) => {
-            let scale = solver.scale(options.a, n, None)?;
+    let mut goal = question.goal;
+    let (scale, set) = match (goal, options.a, fdr) {
+        (Some(goal), _, Some(fdr)) => solver.both(goal, fdr, &rule)?,
+        (Some(goal), _, None) => (solver.needs(goal, &rule)?, None),
+        (None, Some(a), _) => {
+            let scale = solver.scale(Some(a), n, None)?;
             (scale, fdr.map(|fdr| solver.holding(fdr, &rule, scale)).transpose()?)
+        }
+        (None, None, _) => {
+            let set = worst.as_ref().map(|worst| worst_rule(worst, n)).transpose()?;
+            let usual = Goal::Power(Level::new(USUAL_POWER)?);
+            let rule = set.as_ref().map_or(&rule, |set| &set.0);
+            // Nobody asked for this power, so it is no error if it cannot be had.
+            let scale = match (options.s > 0).then(|| solver.needs(usual, rule)) {
+                Some(Err(PlanError::Unreachable(why))) => {
+                    notes.push(format!("The table is for pure noise, since {why}."));
+                    None
+                }
+                scale => scale.transpose()?,
+            };
+            goal = scale.map(|_| usual);
+            (scale.map_or_else(|| solver.scale(None, n, None), Ok)?, set)
         }
     };
     let mut rules = question.rules(scale.case, question.unit(scale.n))?;
@@ -136,13 +146,6 @@ fn no_setting(nearest: Figure) -> String {
 }
 
 impl Solver<'_> {
-    fn no_setting(&self, error: PlanningError) -> PlanError {
-        match error {
-            PlanningError::OutOfReach(nearest) => PlanError::Unreachable(no_setting(nearest)),
-            error => failure(self.name, error),
-        }
-    }
-
     /// `rule` at `setting`, which is rounded in the data's units.
     fn set(&self, rule: &Rule, setting: Figure, unit: f64) -> Result<Set, PlanError> {
         let value = match Dial::of(rule) {
@@ -161,7 +164,11 @@ impl Solver<'_> {
     /// `rule`, set to hold `fdr` at this `scale`.
     fn holding(&self, fdr: Level, rule: &Rule, scale: Scale) -> Result<Set, PlanError> {
         let found = self.planner.setting_for(fdr, rule, scale.case);
-        self.set(rule, found.map_err(|error| self.no_setting(error))?, self.question.unit(scale.n))
+        self.set(
+            rule,
+            found.map_err(|error| failure(self.name, error))?,
+            self.question.unit(scale.n),
+        )
     }
 
     /// The signal, or given that the rows, with which `rule` meets `goal`.
