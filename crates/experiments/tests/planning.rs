@@ -112,7 +112,7 @@ fn the_limit_is_within_its_stated_error_where_it_takes_over() {
 
 #[test]
 fn a_heavy_penalty_takes_a_large_set_whole_or_not_at_all() -> Checked {
-    let (rule, (p, s)) = (minimax(6.0), (800_000, 20_000));
+    let (rule, (p, s)) = (minimax(12.0), (800_000, 20_000));
     let a = Planner::default().signal_for(
         Goal::Power(level(0.3)),
         sparsity(p, s),

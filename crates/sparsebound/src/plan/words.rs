@@ -144,6 +144,7 @@ impl Plan {
         let needs = scale.iter().map(|(name, figure)| figure.stated(name));
         lines.extend(needs.map(|needs| format!("{goal}, {} needs {needs}.", self.rule)));
         if let Some((fdr, (name, figure))) = self.targets.get("fdr").zip(setting.first()) {
+            let fdr = significant(*fdr, 12);
             if !self.for_worst {
                 let setting = figure.stated(name);
                 lines.push(format!(
@@ -151,7 +152,7 @@ impl Plan {
                     result.with_power()
                 ));
             }
-            let worst = self.worst.iter().flat_map(|worst| worst.sentences(*fdr));
+            let worst = self.worst.iter().flat_map(|worst| worst.sentences(&fdr));
             let at = if self.for_worst { 0 } else { lines.len() };
             lines.splice(at..at, worst);
         }
@@ -191,7 +192,7 @@ impl Plan {
 }
 
 impl WorstSignal {
-    fn sentences(&self, fdr: f64) -> Vec<String> {
+    fn sentences(&self, fdr: &str) -> Vec<String> {
         let signals = counted(self.s, "signal");
         let case = match self.a {
             _ if self.s == 0 => "pure noise".to_owned(),
