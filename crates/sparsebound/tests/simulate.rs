@@ -113,6 +113,16 @@ fn subset_has_the_defaults_of_select_and_the_oracle_its_exact_risk() -> Attempt 
 }
 
 #[test]
+fn a_wide_search_has_a_limit_that_it_can_reach() -> Attempt {
+    let study =
+        "n = 20\np = 100\ns = 1\na = 9\nreplicates = 1\nrule = { name = 'subset', size = [2, 7] }";
+    let found = simulate(&Study::from_toml(study)?)?.results;
+    assert_eq!((found[0].unproved, found[1].unproved, found[1].picks.mean), (0, 1, 7.0));
+    assert_eq!(found[1].parameters["nodes"], 10_000);
+    Ok(())
+}
+
+#[test]
 fn an_estimator_of_ones_own_sees_the_rules_draws_and_may_fail() -> Attempt {
     let mut study = Study::from_toml(
         "p = 5000\ns = 10\na = 3\nreplicates = 64\nrule = { name = 'hard', threshold = 3 }",

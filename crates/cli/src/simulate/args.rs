@@ -140,7 +140,7 @@ pub(super) struct RuleArgs {
     /// Below 1, it makes lasso the elastic net [default: 1]
     #[arg(long, value_name = "R", value_delimiter = ',')]
     l1_ratio: Vec<f64>,
-    /// The nodes after which a search ends unproved [default: 1e5]
+    /// The nodes after which a search ends unproved [default: 1e5, or fewer if p > n]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = parse_count)]
     nodes: Vec<u64>,
 }

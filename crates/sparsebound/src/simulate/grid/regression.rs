@@ -20,6 +20,8 @@ use crate::rules::RuleName;
 use crate::select::{self, Criterion, Models, Selector};
 
 const DEFAULT_NODES: u64 = 100_000;
+/// About a second of trying subsets.
+const ENUMERATION_EFFORT: f64 = 1e10;
 
 type Fitter = Arc<dyn Estimator<RegressionSample>>;
 
@@ -81,9 +83,15 @@ impl Builder<'_> {
         Ok(self.set("folds", count))
     }
 
+    /// Where columns outnumber rows a node tries every three of them, so it costs their cube.
+    fn usual_nodes(&self) -> u64 {
+        let affordable = (ENUMERATION_EFFORT / (self.columns as f64).powi(3)) as u64;
+        if self.columns > self.rows { affordable.clamp(4, DEFAULT_NODES) } else { DEFAULT_NODES }
+    }
+
     fn subset(&mut self) -> Result<Fitter, Box<dyn Error>> {
         let (usual, cap) = Selector::defaults(self.rows, self.columns);
-        let nodes = self.set("nodes", self.variant.count("nodes").unwrap_or(DEFAULT_NODES));
+        let nodes = self.set("nodes", self.variant.count("nodes").unwrap_or(self.usual_nodes()));
         let (cancel, max_size) = (self.grid.cancel.clone(), self.given_count("max_size"));
         let mut options = select::Options { max_size, ..select::Options::default() };
         let criterion = match self.variant.choice {

@@ -70,7 +70,7 @@ pub struct RuleSet {
     /// Below 1, the default, it makes lasso the elastic net.
     #[serde(deserialize_with = "list", skip_serializing_if = "Vec::is_empty")]
     pub l1_ratio: Vec<f64>,
-    /// The nodes after which a search ends unproved. By default 1e5.
+    /// The nodes after which a search ends unproved. By default 1e5, or fewer if `p > n`.
     #[serde(deserialize_with = "counts", skip_serializing_if = "Vec::is_empty")]
     pub nodes: Vec<u64>,
 }
