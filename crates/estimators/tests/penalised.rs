@@ -264,6 +264,21 @@ fn ridge_regression_on_far_more_columns_than_rows_matches_its_closed_form() {
 }
 
 #[test]
+fn a_faint_ridge_on_wide_correlated_columns_takes_few_rounds() {
+    let case = Case::new(20, 1500, 0.9, 3);
+    for l1_ratio in [0.0, 1e-3] {
+        let grid = Grid::Given(vec![1.0, 0.01]);
+        let method = Method { grid, ..Method::new(Penalty::Lasso { l1_ratio }) };
+        // Each round asks once. Coordinate descent alone is far from done after this many.
+        let asked = AtomicUsize::new(0);
+        let data = Data::new(case.x.as_view(), &case.y, &case.terms);
+        let path = method.path(&data, &|_| asked.fetch_add(1, Relaxed) < 10_000).unwrap();
+        assert!(!path.stopped && path.points[1].coefficients.len() > 100);
+        assert!(path.points.iter().all(|point| point.status == Convergence::Converged));
+    }
+}
+
+#[test]
 fn the_relaxed_lasso_runs_from_the_lasso_to_least_squares() {
     for seed in 0..60 {
         let case = Case::awkward(seed);

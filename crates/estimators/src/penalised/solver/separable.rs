@@ -15,7 +15,7 @@ use crate::penalised::method::{Penalty, Watch};
 use crate::regression::RegressionError;
 use crate::regression::linalg::flat;
 
-/// Near ridge regression it takes a vast `λ` to keep nothing, so a path starts where this ratio's would.
+/// Near a ridge it takes a vast `λ` to keep nothing, so a path starts where this ratio's would.
 const LEAST_L1_RATIO: f64 = 1e-3;
 /// Between two uses of the active-set method.
 const MOST_SWEEPS: usize = 10;
@@ -52,6 +52,11 @@ impl Solver for Separable<'_> {
     ) -> Result<Certificate, RegressionError> {
         let shape = self.shape(lambda);
         let has_gram = working.gram().is_some();
+        if let Some(certificate) =
+            leap(&shape, working, watch)?.filter(|c| c.shortfall <= tolerance)
+        {
+            return Ok(certificate);
+        }
         let mut progress = Progress::new(if has_gram { 10 } else { 1000 });
         loop {
             watch()?;
@@ -159,6 +164,25 @@ impl<'a> Separable<'a> {
     fn remember(&mut self, working: &Working, free: &[Variable]) {
         self.factored = free.iter().map(|own| (working.columns[own.place], own.shift)).collect();
     }
+}
+
+/// Moves to the solution of any dual, unless a faint ridge lets rounding spoil that.
+fn leap(
+    shape: &Shape,
+    working: &mut Working,
+    watch: Watch,
+) -> Result<Option<Certificate>, RegressionError> {
+    let Some(dual) = working.dual(shape.first().slope(0.0), shape.first().curvature) else {
+        return Ok(None);
+    };
+    let (before, objective) = (working.coefficients(), certify(shape, working).objective);
+    let solved = dual.solve(working.residual(), watch)?;
+    working.update(|beta| beta.copy_from_slice(&solved));
+    let certificate = Some(certify(shape, working)).filter(|new| new.objective <= objective);
+    if certificate.is_none() {
+        working.restore(&before);
+    }
+    Ok(certificate)
 }
 
 /// Sweeps until few coefficients change zone, since each change costs the active-set method more.

@@ -2,6 +2,7 @@
 
 use pulp::Simd;
 
+use super::dual::Dual;
 use super::gram;
 use crate::penalised::design::Design;
 use crate::penalised::method::Watch;
@@ -109,6 +110,13 @@ impl<'a> Working<'a> {
         let mut residual = self.design.response.clone();
         subtract_combination(&mut residual, &self.beta, &self.values);
         residual
+    }
+
+    /// The elastic net on these columns as a problem in its residual, if that is much the smaller.
+    pub(super) fn dual(&self, lambda: f64, ridge: f64) -> Option<Dual<'_>> {
+        let is_wide = !self.values.is_empty() && self.active().count() > 2 * self.design.rows();
+        let response = &self.design.response;
+        (is_wide && ridge > 0.0).then_some(Dual { columns: &self.values, response, lambda, ridge })
     }
 
     /// By subtraction, so to about 1e-16 of the total.
