@@ -21,7 +21,7 @@ fn assert_agrees(actual: f64, expected: f64, what: &str) {
     );
 }
 
-/// Checks the `count` cases of one source, with the default gap.
+/// Checks the `count` cases of one source.
 fn check(source: &str, count: usize, check_more: impl Fn(&Value, &Value, &dyn Fn(&str) -> Value)) {
     let expected: Value = serde_json::from_str(include_str!("peers/expected.json")).expect("JSON");
     let cases = expected["cases"].as_array().expect("a list").iter();
@@ -34,7 +34,9 @@ fn check(source: &str, count: usize, check_more: impl Fn(&Value, &Value, &dyn Fn
         } else {
             include_str!("peers/wide.csv")
         };
-        let with = |more: &str| fit(&format!("{options} {more}"), table);
+        // A gap bounds the square of the error in the coefficients.
+        let gap = if options.contains("forward") { "" } else { "--gap 1e-13" };
+        let with = |more: &str| fit(&format!("{options} {gap} {more}"), table);
         let result = with("");
         let [path, fits] = [&result["path"], &case["fits"]].map(|v| v.as_array().expect("a list"));
         assert_eq!(path.len(), fits.len(), "{file} {options}");

@@ -75,11 +75,15 @@ impl Fit {
         let shown = profile.first().and_then(|point| point.blend);
         let mut series = Vec::new();
         if errors().next().is_some() {
-            let curve = errors().map(|(x, cv)| (x, cv.mse));
-            series.push(Series::line(format!("CV error{}", of_blend(shown)), curve));
-            let limits = errors()
-                .filter_map(|(x, cv)| cv.standard_error.map(|e| (x, cv.mse - e, cv.mse + e)));
-            series.push(Series::band("one standard error", limits).same_colour());
+            let name = format!("CV error{}", of_blend(shown));
+            let bars = || errors().map(|(x, cv)| (x, cv.mse, cv.standard_error.unwrap_or(0.0)));
+            if profile.len() == 1 {
+                series.push(Series::estimates(name + ", with one standard error", bars()));
+            } else {
+                series.push(Series::line(name, bars().map(|(x, y, _)| (x, y))));
+                let limits = bars().map(|(x, y, error)| (x, y - error, y + error));
+                series.push(Series::band("one standard error", limits).same_colour());
+            }
             // Blends are not negative, so their bits sort as they do.
             let blends =
                 BTreeSet::from_iter(self.path.iter().flat_map(|p| p.blend).map(f64::to_bits));

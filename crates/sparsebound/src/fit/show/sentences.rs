@@ -79,9 +79,11 @@ impl Fit {
         {
             lines.push(format!("CV error in {} folds: {error}.", folds.run));
             let caveat = match self.chosen_by.filter(|_| self.path.len() > 1) {
-                Some(Choice::Cv) => Some("It is the lowest of many, so it is likely too low."),
+                Some(Choice::Cv) => {
+                    Some("That error is the lowest of many, so it is likely too low.")
+                }
                 Some(Choice::OneSe) => Some(
-                    "It is the first within one standard error of the lowest. The same folds chose \
+                    "That error is the first within one standard error of the lowest. The same folds chose \
                      it, so it may be too low.",
                 ),
                 _ => None,
