@@ -1,110 +1,70 @@
-//! The elastic net with far more coefficients than rows, solved for its residual.
+//! The elastic net through its dual, for fits with far more columns than rows.
 //!
-//! With a ridge `κ`, the residual `r` minimises `‖r‖²/2 − y′r + κ ‖b(r)‖²/2`, where `κ b(r)` is the
-//! pulls `X′r`, soft-thresholded. That is smooth and has only as many unknowns as rows, so Newton's
-//! method needs few steps where coordinate descent needs thousands of sweeps.
+//! The dual has one unknown for each row, a residual `r`, and is smooth: it minimises
+//! `‖r‖²/2 − y′r + Σ (|xⱼ′r| − λ)₊² / 2ρ`, where `ρ` is the ridge. The coefficients are
+//! `sign(xⱼ′r) (|xⱼ′r| − λ)₊ / ρ`. Conjugate gradients solve it at a rate that a faint ridge does
+//! not spoil.
 
-use crate::penalised::method::Watch;
-use crate::regression::RegressionError;
-use crate::regression::linalg::{Lanes, flat, flat_mut, product, subtract_scaled};
+use super::working::Working;
+use crate::regression::linalg::{Lanes, flat, product, subtract_scaled};
 
-const MOST_STEPS: usize = 50;
-const MOST_HALVINGS: i32 = 40;
-/// A step is solved to this share of its gradient's square.
-const STEP_ACCURACY: f64 = 1e-8;
-/// The square of the gradient is twice the duality gap, and need be no less than this share of `y′r`.
-const ENOUGH: f64 = 1e-22;
+/// Newton's steps in one line search. The derivative is linear in pieces, and nearly linear.
+const LINE_STEPS: usize = 4;
 
-pub(super) struct Dual<'a> {
-    pub(super) columns: &'a [Vec<Lanes>],
-    pub(super) response: &'a [Lanes],
-    pub(super) lambda: f64,
-    pub(super) ridge: f64,
+pub(super) struct Dual {
+    lambda: f64,
+    ridge: f64,
+    point: Vec<Lanes>,
+    /// The working columns' products with `point`.
+    products: Vec<f64>,
+    /// The last direction, and minus the gradient from which it came.
+    last: Option<(Vec<Lanes>, Vec<Lanes>)>,
 }
 
-/// A residual, and what follows from it.
-struct Guess {
-    residual: Vec<Lanes>,
-    beta: Vec<f64>,
-    /// Minus the gradient: the residual of `beta`, less the guess.
-    downhill: Vec<Lanes>,
-}
-
-impl Dual<'_> {
-    /// The best coefficients, found from a guess at their residual.
-    pub(super) fn solve(
-        &self,
-        residual: Vec<Lanes>,
-        watch: Watch,
-    ) -> Result<Vec<f64>, RegressionError> {
-        let mut guess = self.guess(residual);
-        for _ in 0..MOST_STEPS {
-            let steepness = product(&guess.downhill, &guess.downhill);
-            if !(steepness > ENOUGH * product(self.response, &guess.residual)) {
-                break;
-            }
-            let step = self.newton_step(&guess, watch)?;
-            let Some(next) = self.along(&guess, &step, watch)? else { break };
-            guess = next;
+impl Dual {
+    /// Starts from the working set's residual.
+    pub(super) fn new(working: &Working, lambda: f64, ridge: f64) -> Self {
+        Self {
+            lambda,
+            ridge,
+            point: working.residual(),
+            products: working.pulls().to_vec(),
+            last: None,
         }
-        Ok(guess.beta)
     }
 
-    fn guess(&self, residual: Vec<Lanes>) -> Guess {
-        let mut downhill = self.response.to_vec();
-        subtract_scaled(&mut downhill, 1.0, &residual);
-        let coefficient = |column: &Vec<Lanes>| {
-            let pull = product(column, &residual);
-            let beta = (pull - pull.max(-self.lambda).min(self.lambda)) / self.ridge;
-            subtract_scaled(&mut downhill, beta, column);
-            beta
-        };
-        let beta = self.columns.iter().map(coefficient).collect();
-        Guess { residual, beta, downhill }
+    fn coefficient(&self, product: f64) -> f64 {
+        (product - product.max(-self.lambda).min(self.lambda)) / self.ridge
     }
 
-    /// The longest of the step's halvings that does not overshoot, or that halves the gradient.
-    fn along(
-        &self,
-        from: &Guess,
-        step: &[Lanes],
-        watch: Watch,
-    ) -> Result<Option<Guess>, RegressionError> {
-        let steepness = |guess: &Guess| product(&guess.downhill, &guess.downhill);
-        for halvings in 0..MOST_HALVINGS {
-            watch()?;
-            let mut residual = from.residual.clone();
-            subtract_scaled(&mut residual, -0.5_f64.powi(halvings), step);
-            let next = self.guess(residual);
-            if product(&next.downhill, step) >= 0.0 || steepness(&next) < 0.25 * steepness(from) {
-                return Ok(Some(next));
-            }
-        }
-        Ok(None)
+    pub(super) fn coefficients(&self) -> Vec<f64> {
+        self.products.iter().map(|&product| self.coefficient(product)).collect()
     }
 
-    /// Solves `(I + A A′/κ) step = downhill` by conjugate gradients, for the active columns `A`.
-    fn newton_step(&self, guess: &Guess, watch: Watch) -> Result<Vec<Lanes>, RegressionError> {
-        let (mut left, mut direction) = (guess.downhill.clone(), guess.downhill.clone());
-        let mut step = vec![Lanes::default(); left.len()];
-        let mut square = product(&left, &left);
-        let target = STEP_ACCURACY * square;
-        for _ in 0..2 * flat(&left).len() {
-            watch()?;
-            let mut image = direction.clone();
-            for (column, _) in self.columns.iter().zip(&guess.beta).filter(|(_, b)| **b != 0.0) {
-                subtract_scaled(&mut image, -product(column, &direction) / self.ridge, column);
-            }
-            let length = square / product(&direction, &image);
-            subtract_scaled(&mut step, -length, &direction);
-            subtract_scaled(&mut left, length, &image);
-            let before = std::mem::replace(&mut square, product(&left, &left));
-            if !(square > target) {
-                break;
-            }
-            let entries = flat_mut(&mut direction).iter_mut().zip(flat(&left));
-            entries.for_each(|(own, left)| *own = left + square / before * *own);
+    /// One step, by Polak and Ribière's rule.
+    pub(super) fn step(&mut self, working: &Working) {
+        let mut downhill = working.residual_of(&self.coefficients());
+        subtract_scaled(&mut downhill, 1.0, &self.point);
+        let mut direction = downhill.clone();
+        if let Some((last, before)) = &self.last {
+            let gain = product(&downhill, &downhill) - product(&downhill, before);
+            subtract_scaled(&mut direction, -(gain / product(before, before)).max(0.0), last);
         }
-        Ok(step)
+        let along = working.products(&direction);
+        let (length, first_slope) =
+            (product(&direction, &direction), product(&direction, &downhill));
+        let mut step = 0.0;
+        for _ in 0..LINE_STEPS {
+            let (mut slope, mut curvature) = (first_slope - step * length, length);
+            for (&start, &rate) in self.products.iter().zip(flat(&along)) {
+                let now = self.coefficient(start + step * rate);
+                slope -= rate * (now - self.coefficient(start));
+                curvature += if now == 0.0 { 0.0 } else { rate * rate / self.ridge };
+            }
+            step += if curvature > 0.0 { slope / curvature } else { 0.0 };
+        }
+        subtract_scaled(&mut self.point, -step, &direction);
+        self.products.iter_mut().zip(flat(&along)).for_each(|(own, rate)| *own += step * rate);
+        self.last = Some((direction, downhill));
     }
 }

@@ -56,7 +56,11 @@ pub(super) fn trace(
     points: &mut Vec<Point>,
     proceed: Proceed,
 ) -> Result<(), RegressionError> {
-    let mut working = Working::new(design);
+    let may_crowd = matches!(
+        method.penalty,
+        Penalty::Lasso { l1_ratio: ..1.0 } | Penalty::Slope { .. } | Penalty::SlopeWith { .. }
+    );
+    let mut working = Working::new(design, may_crowd);
     let count = design.candidates.len();
     // A long path through tall data takes in most columns, and few cost next to nothing.
     let is_long = method.grid.len() >= 20 && method.max_size.is_none();

@@ -6,6 +6,7 @@
 use super::Solver;
 use super::active::{ActiveSet, Variable};
 use super::certificate::{Certificate, Progress, duality_gap, share};
+use super::dual::Dual;
 use super::factor::Factor;
 use super::screen::Screen;
 use super::shape::Shape;
@@ -19,6 +20,8 @@ use crate::regression::linalg::flat;
 const LEAST_L1_RATIO: f64 = 1e-3;
 /// Between two uses of the active-set method.
 const MOST_SWEEPS: usize = 10;
+/// Between two certificates.
+const DUAL_STEPS: usize = 4;
 
 pub(super) struct Separable<'a> {
     penalty: &'a Penalty,
@@ -51,20 +54,15 @@ impl Solver for Separable<'_> {
         watch: Watch,
     ) -> Result<Certificate, RegressionError> {
         let shape = self.shape(lambda);
-        let has_gram = working.gram().is_some();
-        if let Some(certificate) =
-            leap(&shape, working, watch)?.filter(|c| c.shortfall <= tolerance)
-        {
-            return Ok(certificate);
+        if working.gram().is_none() {
+            return solve_dual(&shape, working, tolerance, watch);
         }
-        let mut progress = Progress::new(if has_gram { 10 } else { 1000 });
+        let mut progress = Progress::new(10);
         loop {
             watch()?;
             // At a new `λ` the old pattern is solved first, or many columns would enter only to leave.
             let is_new = std::mem::replace(&mut self.lambda, lambda) != lambda;
-            if !has_gram {
-                working.sweep(|beta, pull, length| shape.minimise(beta, pull, length));
-            } else if !(is_new && shape.is_convex() && working.active().next().is_some()) {
+            if !(is_new && shape.is_convex() && working.active().next().is_some()) {
                 find_pattern(&shape, working);
             }
             let variable = |place| variable(&shape, working, place);
@@ -166,23 +164,25 @@ impl<'a> Separable<'a> {
     }
 }
 
-/// Moves to the solution of any dual, unless a faint ridge lets rounding spoil that.
-fn leap(
+fn solve_dual(
     shape: &Shape,
     working: &mut Working,
+    tolerance: f64,
     watch: Watch,
-) -> Result<Option<Certificate>, RegressionError> {
-    let Some(dual) = working.dual(shape.first().slope(0.0), shape.first().curvature) else {
-        return Ok(None);
-    };
-    let (before, objective) = (working.coefficients(), certify(shape, working).objective);
-    let solved = dual.solve(working.residual(), watch)?;
-    working.update(|beta| beta.copy_from_slice(&solved));
-    let certificate = Some(certify(shape, working)).filter(|new| new.objective <= objective);
-    if certificate.is_none() {
-        working.restore(&before);
+) -> Result<Certificate, RegressionError> {
+    let mut dual = Dual::new(working, shape.first().slope(0.0), shape.first().curvature);
+    let mut progress = Progress::new(50);
+    loop {
+        for _ in 0..DUAL_STEPS {
+            watch()?;
+            dual.step(working);
+        }
+        working.update(|beta| beta.copy_from_slice(&dual.coefficients()));
+        let certificate = certify(shape, working);
+        if progress.is_over(certificate, tolerance) {
+            return Ok(certificate);
+        }
     }
-    Ok(certificate)
 }
 
 /// Sweeps until few coefficients change zone, since each change costs the active-set method more.

@@ -1,14 +1,11 @@
 //! The columns that the solvers work on, with their coefficients and pulls.
 
-use pulp::Simd;
-
-use super::dual::Dual;
 use super::gram;
 use crate::penalised::design::Design;
 use crate::penalised::method::Watch;
 use crate::regression::RegressionError;
 use crate::regression::linalg::{
-    LANES, Lanes, add_scaled, dot, flat, flat_mut, product, subtract_combination, zeros,
+    LANES, Lanes, flat, flat_mut, product, subtract_combination, subtract_scaled, zeros,
 };
 
 /// So many columns may always join at once, and so many idle ones stay.
@@ -27,10 +24,12 @@ pub(super) struct Working<'a> {
     with_response: Vec<Lanes>,
     beta: Vec<f64>,
     pulls: Vec<Lanes>,
+    /// Whether the solver can do without the Gram matrix.
+    may_crowd: bool,
 }
 
 impl<'a> Working<'a> {
-    pub(super) fn new(design: &'a Design<'a>) -> Self {
+    pub(super) fn new(design: &'a Design<'a>, may_crowd: bool) -> Self {
         Self {
             design,
             columns: Vec::new(),
@@ -41,6 +40,7 @@ impl<'a> Working<'a> {
             with_response: Vec::new(),
             beta: Vec::new(),
             pulls: Vec::new(),
+            may_crowd,
         }
     }
 
@@ -94,29 +94,33 @@ impl<'a> Working<'a> {
     /// Changes the coefficients, and computes the pulls afresh.
     pub(super) fn update(&mut self, change: impl FnOnce(&mut [f64])) {
         change(&mut self.beta);
-        self.pulls.clone_from(&self.with_response);
-        if let Some(gram) = &self.gram {
-            subtract_combination(&mut self.pulls, &self.beta, gram);
-        } else {
-            let residual = self.residual();
-            for (pull, values) in flat_mut(&mut self.pulls).iter_mut().zip(&self.values) {
-                *pull = product(values, &residual);
+        match &self.gram {
+            Some(gram) => {
+                self.pulls.clone_from(&self.with_response);
+                subtract_combination(&mut self.pulls, &self.beta, gram);
             }
+            None => self.pulls = self.products(&self.residual()),
         }
     }
 
-    /// Not for a complete set, which has no values.
     pub(super) fn residual(&self) -> Vec<Lanes> {
+        self.residual_of(&self.beta)
+    }
+
+    /// Like [`products`](Self::products), not for a set that was [completed](Self::complete).
+    pub(super) fn residual_of(&self, beta: &[f64]) -> Vec<Lanes> {
         let mut residual = self.design.response.clone();
-        subtract_combination(&mut residual, &self.beta, &self.values);
+        subtract_combination(&mut residual, beta, &self.values);
         residual
     }
 
-    /// The elastic net on these columns as a problem in its residual, if that is much the smaller.
-    pub(super) fn dual(&self, lambda: f64, ridge: f64) -> Option<Dual<'_>> {
-        let is_wide = !self.values.is_empty() && self.active().count() > 2 * self.design.rows();
-        let response = &self.design.response;
-        (is_wide && ridge > 0.0).then_some(Dual { columns: &self.values, response, lambda, ridge })
+    pub(super) fn products(&self, vector: &[Lanes]) -> Vec<Lanes> {
+        let mut products = zeros(self.len());
+        flat_mut(&mut products)
+            .iter_mut()
+            .zip(&self.values)
+            .for_each(|(out, own)| *out = product(own, vector));
+        products
     }
 
     /// By subtraction, so to about 1e-16 of the total.
@@ -127,10 +131,16 @@ impl<'a> Working<'a> {
     }
 
     /// Sets each coefficient in turn to `minimise(coefficient, pull, squared length)`.
-    /// Rounding builds up in the pulls until the next [`update`](Self::update).
+    /// It needs the Gram matrix, and rounding builds up until the next [`update`](Self::update).
     pub(super) fn sweep(&mut self, mut minimise: impl FnMut(f64, f64, f64) -> f64) {
-        let mut residual = if self.gram.is_some() { Vec::new() } else { self.residual() };
-        sweep(self, &mut residual, &mut minimise);
+        for (place, row) in self.gram.iter().flatten().enumerate() {
+            let new =
+                minimise(self.beta[place], flat(&self.pulls)[place], self.squared_lengths[place]);
+            let rise = new - std::mem::replace(&mut self.beta[place], new);
+            if rise != 0.0 {
+                subtract_scaled(&mut self.pulls, rise, row);
+            }
+        }
     }
 
     /// Takes in the first of `entrants`: no more than would double the fit.
@@ -158,7 +168,7 @@ impl<'a> Working<'a> {
             self.squared_lengths.push(product(&values, &values));
             self.values.push(values);
         }
-        self.gram.take_if(|_| active > 2 * design.rows() + 8 * SLACK);
+        self.gram.take_if(|_| self.may_crowd && active > 2 * design.rows() + 4 * SLACK);
         if let Some(gram) = &mut self.gram {
             gram.resize(self.columns.len(), Vec::new());
             gram.iter_mut().for_each(|row| row.resize(self.with_response.len(), Lanes::default()));
@@ -228,30 +238,6 @@ impl<'a> Working<'a> {
         self.with_response.resize(self.len().div_ceil(LANES), Lanes::default());
         for (place, &column) in self.columns.iter().enumerate() {
             self.places[column] = Some(place);
-        }
-    }
-}
-
-#[pulp::with_simd(sweep = pulp::Arch::new())]
-#[inline(always)]
-fn sweep_with<S: Simd, M: FnMut(f64, f64, f64) -> f64>(
-    simd: S,
-    this: &mut Working<'_>,
-    residual: &mut [Lanes],
-    minimise: &mut M,
-) {
-    for (place, beta) in this.beta.iter_mut().enumerate() {
-        let pull = match this.gram {
-            Some(_) => flat(&this.pulls)[place],
-            None => dot(simd, &this.values[place], residual),
-        };
-        let new = minimise(*beta, pull, this.squared_lengths[place]);
-        let fall = std::mem::replace(beta, new) - new;
-        if fall != 0.0 {
-            match &this.gram {
-                Some(gram) => add_scaled(simd, &mut this.pulls, fall, &gram[place]),
-                None => add_scaled(simd, residual, fall, &this.values[place]),
-            }
         }
     }
 }
