@@ -2,6 +2,7 @@
 
 mod active;
 mod certificate;
+mod clusters;
 mod dual;
 mod factor;
 mod gram;

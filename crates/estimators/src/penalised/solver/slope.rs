@@ -1,13 +1,9 @@
 //! SLOPE, by accelerated proximal gradient steps, finished by the active-set method.
-//!
-//! Once it is known which coefficients share a size, and in what order those clusters come, the
-//! penalty is linear in the differences between neighbouring sizes, and each must stay positive.
 
 use sparsebound_core::Level;
 
-use super::active::{ActiveSet, Variable};
 use super::certificate::{Certificate, Progress, duality_gap, share};
-use super::factor::Factor;
+use super::clusters::Clusters;
 use super::screen::Screen;
 use super::working::Working;
 use super::{NO_PULL, Solver};
@@ -15,15 +11,21 @@ use crate::means::{bh_weights, sorted_prox};
 use crate::penalised::design::Design;
 use crate::penalised::method::{Watch, require};
 use crate::regression::RegressionError;
-use crate::regression::linalg::{Lanes, flat, flat_mut, subtract_scaled, zeros};
 
 /// Proximal steps between two certificates.
 const STEPS: usize = 4;
+/// The multiplications that the active-set method may spend for each in the proximal steps. Its
+/// own stay in the cache, and it alone is unharmed by correlation.
+const EAGERNESS: f64 = 20.0;
 
 pub(super) struct Slope {
     weights: Vec<f64>,
     /// The curvature that the last proximal step allowed for.
     curvature: f64,
+    /// That of the last fit.
+    lambda: f64,
+    /// The `λ` and the coefficients of the fit before it.
+    earlier: (f64, Vec<(usize, f64)>),
 }
 
 impl Solver for Slope {
@@ -66,6 +68,7 @@ impl Solver for Slope {
         tolerance: f64,
         watch: Watch,
     ) -> Result<Certificate, RegressionError> {
+        self.predict(working, lambda);
         let (mut progress, mut momentum) = (Progress::new(500), Momentum::new(working));
         // In multiplications: what the proximal steps have cost, less the exact ones.
         let mut credit = 0.0;
@@ -77,8 +80,8 @@ impl Solver for Slope {
             }
             (0..STEPS).for_each(|_| self.step(working, lambda, &mut momentum));
             let clusters = Clusters::of(working);
-            let (active, count) = (clusters.places.len() as f64, clusters.ends.len() as f64);
-            credit += STEPS as f64 * working.len() as f64 * (active + 200.0);
+            let (active, count) = clusters.counts();
+            credit += EAGERNESS * STEPS as f64 * working.len() as f64 * (active + 200.0);
             let cost = 4.0 * active * active + count.powi(3) / 6.0;
             if credit >= cost {
                 let merges = clusters.solve(working, lambda, &self.weights, watch)?;
@@ -91,13 +94,39 @@ impl Solver for Slope {
 
 impl Slope {
     pub(super) fn at_level(level: Level, design: &Design) -> Self {
-        Self { weights: bh_weights(level, design.penalised), curvature: 0.0 }
+        Self::with(bh_weights(level, design.penalised))
     }
 
     pub(super) fn new(weights: &[f64], design: &Design) -> Result<Self, RegressionError> {
         let (name, count) = ("the number of SLOPE's weights", weights.len());
         require(count == design.penalised, name, "that of the penalised columns", count as f64)?;
-        Ok(Self { weights: weights.to_vec(), curvature: 0.0 })
+        Ok(Self::with(weights.to_vec()))
+    }
+
+    fn with(weights: Vec<f64>) -> Self {
+        Self { weights, curvature: 0.0, lambda: f64::MAX, earlier: (f64::INFINITY, Vec::new()) }
+    }
+
+    /// At a new `λ`, carries on in the direction of the last step along the path, which is linear
+    /// for as long as the clusters last.
+    fn predict(&mut self, working: &mut Working, lambda: f64) {
+        let last = std::mem::replace(&mut self.lambda, lambda);
+        if lambda == last {
+            return;
+        }
+        let (earlier, coefficients) =
+            std::mem::replace(&mut self.earlier, (last, working.coefficients()));
+        let ahead = ((last - lambda) / (earlier - last)).min(1.0);
+        let mut old = vec![0.0; working.len()];
+        for (column, value) in coefficients {
+            working.place(column).into_iter().for_each(|place| old[place] = value);
+        }
+        working.update(|beta| {
+            for (beta, old) in beta.iter_mut().zip(old) {
+                let next = *beta + ahead * (*beta - old);
+                *beta = if next * *beta > 0.0 { next } else { 0.0 };
+            }
+        });
     }
 
     /// The largest ratio of the greatest `sizes` to the weights, both summed. It sorts them.
@@ -195,85 +224,5 @@ impl Momentum {
                 .collect()
         };
         (onward(&mut self.beta, working.beta()), onward(&mut self.pulls, working.pulls()))
-    }
-}
-
-/// The non-zero coefficients, in runs of equal size from the largest down.
-struct Clusters {
-    places: Vec<usize>,
-    /// Where each run ends.
-    ends: Vec<usize>,
-}
-
-impl Clusters {
-    fn of(working: &Working) -> Self {
-        let size = |place: usize| working.beta()[place].abs();
-        let mut places: Vec<usize> = working.active().collect();
-        places.sort_unstable_by(|&a, &b| size(b).total_cmp(&size(a)));
-        let is_end =
-            |&end: &usize| places.get(end).is_none_or(|&next| size(next) < size(places[end - 1]));
-        Self { ends: (1..=places.len()).filter(is_end).collect(), places }
-    }
-
-    /// Minimises over the clusters' sizes, merging those that meet, and returns how many did.
-    /// Variable `i` is what cluster `i` exceeds the next by; its column is the signed sum of the
-    /// columns of the clusters up to it.
-    fn solve(
-        &self,
-        working: &mut Working,
-        lambda: f64,
-        weights: &[f64],
-        watch: Watch,
-    ) -> Result<usize, RegressionError> {
-        let Some(gram) = working.gram() else { return Ok(0) };
-        let beta = working.beta();
-        let signs: Vec<f64> = self.places.iter().map(|&place| beta[place].signum()).collect();
-        let (mut sum, mut rows) = (zeros(working.len()), Vec::new());
-        let (mut pull, mut waiting) = (0.0, Vec::new());
-        for (rank, (&place, &sign)) in self.places.iter().zip(&signs).enumerate() {
-            subtract_scaled(&mut sum, -sign, &gram[place]);
-            pull += sign * working.pulls()[place] - lambda * weights[rank];
-            if self.ends[rows.len()] == rank + 1 {
-                let next = self.places.get(rank + 1).map_or(0.0, |&next| beta[next].abs());
-                let (value, high) = (beta[place].abs() - next, f64::INFINITY);
-                waiting.push(Variable {
-                    place: rows.len(),
-                    shift: 0.0,
-                    value,
-                    low: 0.0,
-                    high,
-                    pull,
-                });
-                rows.push(self.running_sums(&sum, &signs));
-            }
-        }
-        let factor = &mut Factor::default();
-        let mut set = ActiveSet { gram: &rows, factor, free: Vec::new(), held: Vec::new() };
-        set.take_in(waiting, watch)?;
-        set.descend(watch)?;
-        let mut differences = vec![0.0; self.places.len()];
-        for own in set.free.iter().chain(&set.held) {
-            differences[self.ends[own.place] - 1] = own.value;
-        }
-        working.update(|beta| {
-            let mut size = 0.0;
-            for ((&place, sign), difference) in
-                self.places.iter().zip(&signs).zip(differences).rev()
-            {
-                size += difference;
-                beta[place] = sign * size;
-            }
-        });
-        Ok(set.held.len())
-    }
-
-    /// The signed sum of `entries` up to the end of each cluster.
-    fn running_sums(&self, entries: &[Lanes], signs: &[f64]) -> Vec<Lanes> {
-        let (mut sums, mut total, mut start) = (zeros(self.ends.len()), 0.0, 0);
-        for (sum, &end) in flat_mut(&mut sums).iter_mut().zip(&self.ends) {
-            total += (start..end).map(|i| signs[i] * flat(entries)[self.places[i]]).sum::<f64>();
-            (*sum, start) = (total, end);
-        }
-        sums
     }
 }
