@@ -1,12 +1,11 @@
 """How soon Ctrl-C stops each call, on large data and at several moments in it."""
 
 import argparse
-import subprocess
+import signal
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
-from os import getpid
 
 import numpy as np
 
@@ -50,20 +49,19 @@ def others(size: int) -> Iterator[tuple[str, Call]]:
     yield "simulate, lasso", lambda: sb.simulate(n=3000, p=10_000, s=50, a=0.1, rule="lasso")
 
 
-def delay(call: Call, after: float) -> float | None:
-    """The seconds from the signal to the exception, unless the call ended first."""
-    # From another process, since a thread could not send it while the GIL is held.
-    sender = subprocess.Popen(["sh", "-c", f"sleep {after}; kill -INT {getpid()}"])
-    start, has_ended = time.perf_counter(), False
+def delay(call: Call, after: float, on_cpu: bool) -> float | None:
+    """Seconds from a signal that acts as Ctrl-C to its exception, unless the call ends first."""
+    clock = time.process_time if on_cpu else time.perf_counter
+    timer = signal.ITIMER_PROF if on_cpu else signal.ITIMER_REAL
+    signal.signal(signal.SIGPROF if on_cpu else signal.SIGALRM, signal.default_int_handler)
+    start = clock()
     try:
+        signal.setitimer(timer, after)
         call()
-        has_ended = time.perf_counter() - start < after
-        time.sleep(after + 1)
+        signal.setitimer(timer, 0)
     except KeyboardInterrupt:
-        pass
-    stopped = time.perf_counter()
-    sender.wait()
-    return None if has_ended else stopped - start - after
+        return clock() - start - after
+    return None
 
 
 def main() -> None:
@@ -71,6 +69,7 @@ def main() -> None:
     parser.add_argument("only", nargs="?", default="", help="run the calls with this in their name")
     parser.add_argument("--cells", type=float, default=5e7, help="the size of the data")
     parser.add_argument("--after", type=float, nargs="+", default=[0.1, 0.4, 1.5, 4])
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     cells = int(args.cells)
@@ -78,7 +77,7 @@ def main() -> None:
     for group in [*(regressions(*shape) for shape in shapes), others(cells)]:
         for name, call in group:
             if args.only in name:
-                delays = (delay(call, after) for after in args.after)
+                delays = (delay(call, after, args.cpu) for after in args.after)
                 shown = " ".join("    -" if d is None else f"{d:5.2f}" for d in delays)
                 print(f"{name:34} {shown}", flush=True)
 

@@ -156,6 +156,13 @@ def test_a_column_that_is_not_numbers_or_labels_must_be_excluded(trial, form):
     assert BestSubset(exclude="sown").fit(X, y).score(X, y) > 0.99
 
 
+def test_a_row_label_is_set_aside_with_a_warning(trial):
+    X, y = trial
+    with pytest.warns(UserWarning, match="plot was set aside as a row label"):
+        best = BestSubset().fit(X.assign(plot=[f"P{row}" for row in range(90)]), y)
+    assert list(best.get_feature_names_out()) == ["soil", "dose"]
+
+
 def test_the_response_may_have_a_columns_name(xy):
     X = pd.DataFrame(xy[0], columns=["a", "y", "sample_weight", "d", "y_", "f"])
     best = BestSubset().fit(X, xy[1], sample_weight=2)
@@ -168,6 +175,7 @@ def test_the_response_may_have_a_columns_name(xy):
         (lambda X, y: (np.where(X > 18, np.inf, X), y), ValueError, "non-finite"),
         (lambda X, y: (X + 1j, y), ValueError, "Complex"),
         (lambda X, y: (X.astype("M8[D]"), y), TypeError, "real numbers"),
+        (lambda X, y: (pd.DataFrame({"a": [[1]] * 80}), y), TypeError, "column a is of type"),
         (lambda X, y: (X[:, :, None], y), ValueError, "dim 3"),
         (lambda X, y: (pl.DataFrame(X).lazy(), y), TypeError, "collect"),
         (lambda X, y: (pd.DataFrame(X)[:0], y[:0]), ValueError, "no rows"),

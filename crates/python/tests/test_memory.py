@@ -35,7 +35,9 @@ TALL, WIDE = (100_000, 120), (1000, 12_000)
     ("shape", "form", "call", "copies"),
     [
         (TALL, "X", SELECT, 0),
-        (WIDE, "X", SELECT, 0),
+        (WIDE, "X", "BestSubset(ridge=1, size=2, time_limit=1, n_jobs=2).fit(X, y)", 0),
+        # With no ridge, the search works on a matrix of residuals, which is as large as wide data.
+        (WIDE, "X", SELECT, 1),
         (TALL, "X", FIT, 0),
         (WIDE, "X", FIT, 0),
         (TALL, "X", "BestSubset(max_size=1, folds=2, n_jobs=2).fit(X, y, weights + 1)", 0),

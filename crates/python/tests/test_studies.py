@@ -79,6 +79,11 @@ def test_a_grid_is_the_commands_and_its_files(tmp_path, command):
     assert simulate(file, replicates=50, seed=4).to_dict() == expected
 
 
+def test_what_a_rule_is_told_does_not_hide_the_setting():
+    (row,) = simulate(**SMALL, rule="scaled", assumed_s=9, assumed_a=3).table()
+    assert [row[key] for key in ("s", "a", "assumed_s", "assumed_a")] == [5, 4, 9, 3]
+
+
 def test_shares_merge_into_the_whole(tmp_path):
     for share in ("0/2", "1/2"):
         simulate(**SMALL, estimator=hard, out=tmp_path / "study", shard=share)

@@ -179,7 +179,10 @@ class _Pandas(_Array):
         series, kind = self.table.iloc[:, place], self.kinds[place]
         if kind.kind in "cmM":
             raise _unreadable(name, kind)
-        codes, distinct = series.factorize()
+        try:
+            codes, distinct = series.factorize()
+        except (TypeError, NotImplementedError):
+            raise _unreadable(name, kind) from None
         if str(kind).startswith(("category", "dictionary")):
             values: NDArray[Any] = np.arange(len(distinct))
             coding: tuple[bool, list[str]] | None = True, [str(level) for level in distinct]

@@ -86,8 +86,11 @@ def _flattened(row: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
         name = (
             prefix if prefix and key in ("mean", "value") else f"{prefix}_{key}" if prefix else key
         )
-        if isinstance(value, dict) and key != "coefficients":
-            yield from _flattened(value, "" if key == "parameters" else name)
+        if key == "parameters":
+            # The `s` that a rule is told need not be the setting's.
+            yield from ((f"assumed_{k}" if k in row else k, v) for k, v in value.items())
+        elif isinstance(value, dict):
+            yield from _flattened(value, name)
         else:
             yield name, value
 

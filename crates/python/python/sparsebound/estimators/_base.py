@@ -104,6 +104,10 @@ class Regression(RegressorMixin, BaseEstimator, ABC, Generic[R]):
             held_out = self._sample(self._table(X_test, y_test), y_test, weights, ignored)
         found = _calls.run(type(self)._solve, sample, held_out, keywords, interrupted=finish)
         result = finish(found)
+        for note in found["output"].notes():
+            # The command prints every note. These are the ones that a user would not think to read.
+            if " was set aside" in note:
+                warnings.warn(note, UserWarning, stacklevel=3)
         if not found["is_complete"]:
             gap = "" if found["gap"] is None else f" and a gap of {found['gap']:.3g}"
             message = f"{type(self).__name__} ended with the status {found['status']!r}{gap}"
