@@ -1,10 +1,10 @@
 //! Song and Cheng's (4.1) and (3.1), which charge `γ ln(p/k)` for the `k`-th value kept.
 
+use pulp::Simd;
 use sparsebound_bounds::l0_penalty;
 use sparsebound_core::{Cancel, Cancelled, NoiseLevel, PenaltyWeight, Sparsity};
 
-use super::screen::Rider;
-use super::vector::Key;
+use super::vector::{Block, Key, Pass};
 
 /// `γ ln(p/rank)`.
 pub(super) fn increment(gamma: PenaltyWeight, p: u64, rank: f64) -> f64 {
@@ -85,7 +85,9 @@ impl LogPenalty {
             return true;
         }
         let all = squares.lanes.iter().sum::<f64>() * (1.0 + MARGIN);
-        let left = all - kept.iter().map(|&magnitude| squares.of(magnitude)).sum::<f64>();
+        let square = |magnitude: &f64| (magnitude * squares.scale).powi(2);
+        let counted = &kept[kept.partition_point(|&magnitude| magnitude >= squares.ceiling)..];
+        let left = all - counted.iter().map(square).sum::<f64>();
         let free = self.free_count(kept) as u64;
         left + self.penalty(kept.len() as u64 - free)
             < self.penalty((self.screen_start() + 1).saturating_sub(free))
@@ -93,7 +95,7 @@ impl LogPenalty {
 
     /// An empty sum of squares.
     pub(super) fn squares(&self, key: Key) -> Squares {
-        let (scale, ceiling) = (self.noise.get().recip(), self.threshold(1));
+        let (scale, ceiling) = (self.noise.get().recip(), 2.0 * self.threshold(1));
         Squares { key, scale, ceiling, lanes: [0.0; 32] }
     }
 
@@ -115,8 +117,8 @@ impl LogPenalty {
     }
 }
 
-/// The sum of `(yⱼ/σ)²`. Magnitudes above the first threshold are always kept, and count as that
-/// threshold: a huge one would leave no digits of the rest when it is taken off again.
+/// The sum of `(yⱼ/σ)²`. Magnitudes well above the first threshold are always kept, and are left
+/// out: a huge one would leave no digits of the rest when it is taken off again.
 pub(super) struct Squares {
     key: Key,
     scale: f64,
@@ -124,22 +126,9 @@ pub(super) struct Squares {
     lanes: [f64; 32],
 }
 
-impl Squares {
+impl Pass for Squares {
     #[inline(always)]
-    fn of(&self, magnitude: f64) -> f64 {
-        let present = if magnitude > 0.0 { magnitude } else { 0.0 };
-        let z = if present < self.ceiling { present } else { self.ceiling } * self.scale;
-        z * z
-    }
-}
-
-impl Rider for Squares {
-    #[inline(always)]
-    fn visit(&mut self, block: &[f64; 64]) {
-        for half in block.as_chunks::<32>().0 {
-            for (lane, &value) in half.iter().enumerate() {
-                self.lanes[lane] += self.of(self.key.of(value));
-            }
-        }
+    fn visit<S: Simd>(&mut self, block: &Block<'_, S>) {
+        block.keys(self.key).add_squares(self.ceiling, self.scale, &mut self.lanes);
     }
 }

@@ -4,10 +4,11 @@
 //! screen goes on from `K = N`. The first steps would copy much of the data. Instead a sample
 //! foretells them, and one pass counts what is needed to prove them all.
 
+use pulp::Simd;
 use sparsebound_core::{Cancel, Cancelled};
 
 use super::vector::{
-    Gathered, Key, Support, count, mask, move_to_front, sample, scan, sort_falling,
+    Block, Gathered, Key, Pass, Support, Tally, move_to_front, sample, sort_falling,
 };
 
 /// How many steps one pass can prove.
@@ -22,16 +23,6 @@ pub(super) struct Survivors {
     pub(super) missing: usize,
 }
 
-/// Extra work on each block of the screen's first pass, which then costs no pass of its own.
-pub(super) trait Rider: Sized {
-    fn visit(&mut self, block: &[f64; 64]);
-}
-
-impl Rider for () {
-    #[inline(always)]
-    fn visit(&mut self, _: &[f64; 64]) {}
-}
-
 impl Survivors {
     /// Those from `cut` up.
     pub(super) fn from_cut(
@@ -43,8 +34,9 @@ impl Survivors {
         Ok(pass(values, key, [], cut, (), cancel)?.0)
     }
 
-    /// All that the last rank up to `start` whose key reaches its `threshold` can be among.
-    pub(super) fn step_up<R: Rider>(
+    /// All that the last rank up to `start` whose key reaches its `threshold` can be among. The
+    /// `rider` sees every block too, and so costs no pass of its own.
+    pub(super) fn step_up<R: Pass>(
         values: &[f64],
         key: Key,
         start: u64,
@@ -148,7 +140,7 @@ fn ladder(
 }
 
 /// Gathers the values from `cut` up, and counts those that reach each rung.
-fn pass<const N: usize, R: Rider>(
+fn pass<const N: usize, R: Pass>(
     values: &[f64],
     key: Key,
     rungs: [f64; N],
@@ -157,24 +149,49 @@ fn pass<const N: usize, R: Rider>(
     cancel: &Cancel,
 ) -> Result<(Survivors, [usize; N], R), Cancelled> {
     let words = Vec::with_capacity(values.len().div_ceil(64));
-    let (words, keys, counts, rider) = scan(
-        values,
-        cancel,
-        (words, Gathered::default(), [0; N], rider),
-        #[inline(always)]
-        move |(words, keys, counts, rider), block| {
-            for (total, rung) in counts.iter_mut().zip(rungs) {
-                *total += count(block, |value| key.of(value) >= rung);
-            }
-            rider.visit(block);
-            let word = mask(block, |value| !(key.of(value) < cut));
-            words.push(word);
-            keys.push(block, word, |value| key.of(value));
-        },
-    )?;
+    let sieve = Sieve {
+        key,
+        rungs,
+        cut,
+        counts: [Tally::default(); N],
+        words,
+        keys: Gathered::default(),
+        rider,
+    };
+    let Sieve { counts, words, keys, rider, .. } = sieve.over(values, cancel)?;
     let mut keys = keys.into_vec();
     let present = move_to_front(&mut keys, cancel, |key| !key.is_nan())?;
     keys.truncate(present);
     let places = Support::from_words(words, values.len());
-    Ok((Survivors { missing: places.len() - present, places, keys }, counts, rider))
+    Ok((
+        Survivors { missing: places.len() - present, places, keys },
+        counts.map(Tally::total),
+        rider,
+    ))
+}
+
+struct Sieve<const N: usize, R> {
+    key: Key,
+    rungs: [f64; N],
+    cut: f64,
+    counts: [Tally; N],
+    words: Vec<u64>,
+    keys: Gathered,
+    rider: R,
+}
+
+impl<const N: usize, R: Pass> Pass for Sieve<N, R> {
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, block: &Block<'_, S>) {
+        let keys = block.keys(self.key);
+        for (total, &rung) in self.counts.iter_mut().zip(&self.rungs) {
+            total.add(keys.at_least(rung));
+        }
+        self.rider.visit(block);
+        let word = !keys.below(self.cut).bits();
+        self.words.push(word);
+        if word != 0 {
+            self.keys.push(block.source, word, |value| self.key.of(value));
+        }
+    }
 }

@@ -2,9 +2,10 @@
 //!
 //! A NaN is a missing value, and `present` must be the number of the others, at least 1.
 
+use pulp::Simd;
 use sparsebound_core::{Cancel, Cancelled};
 
-use super::vector::{Gathered, Key, count, mask, median_of, move_to_front, scan, select_falling};
+use super::vector::{Block, Gathered, Key, Pass, Tally, median_of, move_to_front, select_falling};
 
 /// The median of `|Z|` for a standard normal `Z`.
 pub const QUARTILE: f64 = 0.674_489_750_196_081_7;
@@ -64,24 +65,18 @@ impl Spread {
     ) -> Result<Self, Cancelled> {
         // Under the null the median has a standard error of 1.9 steps, and the distance of 1.2.
         let step = radius / (present as f64).sqrt();
-        let zones = Zones { core: 7.0 * step, ring: [radius - 8.0 * step, radius + 8.0 * step] };
+        let zones = Zones { core: 6.0 * step, ring: [radius - 8.0 * step, radius + 8.0 * step] };
         let (key, limit) = (Key::distance_from(center), y.len() / 4 + 1024);
-        let ([central, above_core, in_ring_or_less], near) = scan(
-            y,
-            cancel,
-            ([0; 3], Gathered::default()),
-            #[inline(always)]
-            move |(counts, near), block| {
-                counts[0] += count(block, |value| key.of(value) < radius);
-                counts[1] += count(block, |value| value - center > zones.core);
-                counts[2] += count(block, |value| key.of(value) <= zones.ring[1]);
-                if near.len() < limit {
-                    let is_near =
-                        |value| zones.in_core(key.of(value)) | zones.in_ring(key.of(value));
-                    near.push(block, mask(block, is_near), |value| value);
-                }
-            },
-        )?;
+        let survey = Survey {
+            center,
+            radius,
+            zones,
+            limit,
+            counts: [Tally::default(); 3],
+            near: Gathered::default(),
+        };
+        let Survey { counts, near, .. } = survey.over(y, cancel)?;
+        let [central, above_core, in_ring_or_less] = counts.map(Tally::total);
         // Past the limit the zones are incomplete, and an empty one holds no rank.
         let mut near = if near.len() < limit { near.into_vec() } else { Vec::new() };
 
@@ -115,14 +110,39 @@ struct Zones {
 }
 
 impl Zones {
-    #[inline(always)]
     fn in_core(self, distance: f64) -> bool {
         distance <= self.core
     }
 
-    #[inline(always)]
     fn in_ring(self, distance: f64) -> bool {
         (distance >= self.ring[0]) & (distance <= self.ring[1])
+    }
+}
+
+/// Gathers the values in the zones, up to a `limit`.
+struct Survey {
+    center: f64,
+    radius: f64,
+    zones: Zones,
+    limit: usize,
+    /// How many values are within the radius, above the core, and no further out than the ring.
+    counts: [Tally; 3],
+    near: Gathered,
+}
+
+impl Pass for Survey {
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, block: &Block<'_, S>) {
+        let (Zones { core, ring }, distances) =
+            (self.zones, block.keys(Key::distance_from(self.center)));
+        let (in_core, in_ring_or_less) = (distances.at_most(core), distances.at_most(ring[1]));
+        self.counts[0].add(distances.below(self.radius));
+        self.counts[1].add(block.keys(Key::offset_from(self.center)).above(core));
+        self.counts[2].add(in_ring_or_less);
+        if self.near.len() < self.limit {
+            let is_near = distances.at_least(ring[0]).and(in_ring_or_less).or(in_core).bits();
+            self.near.push(block.source, is_near, |value| value);
+        }
     }
 }
 

@@ -57,7 +57,7 @@ impl<'a> Checked<'a> {
     /// The places that are allowed to be missing, and are.
     pub(crate) fn missing(&self, cancel: &Cancel) -> Result<Support, Cancelled> {
         if self.drop_missing {
-            Support::of(self.values, cancel, f64::is_nan)
+            Support::of_missing(self.values, cancel)
         } else {
             Ok(Support::default())
         }

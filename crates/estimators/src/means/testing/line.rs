@@ -1,10 +1,11 @@
 //! What a procedure asks of the p-value at each rank.
 
+use pulp::Simd;
 use sparsebound_core::{Cancel, Cancelled};
 
 use super::probability::Probability;
 use super::{Method, Procedure, Statistic};
-use crate::means::vector::{count, ordered, scan};
+use crate::means::vector::{Block, Key, Pass, Tally, ordered};
 
 /// A procedure with its constants worked out. Ranks count from 1, for the smallest p-value.
 #[derive(Clone, Copy, Debug)]
@@ -27,13 +28,10 @@ impl Line {
             Method::Storey => {
                 let key = statistic.key();
                 let half = least_key(|key| statistic.p_of_key(key) <= Probability::new(0.5));
-                let small = scan(
-                    values,
-                    cancel,
-                    0,
-                    #[inline(always)]
-                    move |small, block| *small += count(block, |value| key.of(value) >= half),
-                )?;
+                let small = Reaching { key, cut: half, count: Tally::default() }
+                    .over(values, cancel)?
+                    .count
+                    .total();
                 let large = tests.saturating_sub(small as u64) as f64;
                 (2.0 * (large + 1.0) / tests as f64).min(1.0)
             }
@@ -64,6 +62,20 @@ impl Line {
             };
             may_pass && p.times(factor) <= level.times(1.0 + roundings * f64::EPSILON)
         })
+    }
+}
+
+/// Counts the keys that reach a cut.
+struct Reaching {
+    key: Key,
+    cut: f64,
+    count: Tally,
+}
+
+impl Pass for Reaching {
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, block: &Block<'_, S>) {
+        self.count.add(block.keys(self.key).at_least(self.cut));
     }
 }
 

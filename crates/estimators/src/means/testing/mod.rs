@@ -19,16 +19,19 @@ mod adjust;
 mod line;
 mod probability;
 mod statistic;
+mod steps;
+mod walk;
 
+use pulp::Simd;
 use sparsebound_core::{Cancel, Cancelled, Level};
 
-use self::adjust::Walk;
 pub use self::adjust::{Adjusted, Adjuster};
 use self::line::Line;
 pub use self::probability::Probability;
 pub use self::statistic::{Statistic, Tail};
-use super::screen::{Rider, Survivors, last_crossing};
-use super::vector::{Support, count};
+use self::walk::Walk;
+use super::screen::{Survivors, last_crossing};
+use super::vector::{Block, Pass, Support, Tally};
 pub use sparsebound_core::StudentT;
 
 /// How many of the strongest discoveries are described.
@@ -110,10 +113,17 @@ impl Procedure {
         let (line, key) = (Line::new(*self, values, cancel)?, self.statistic.key());
         let threshold = |rank| line.threshold(rank);
         let (start, range) = (self.tests.min(values.len() as u64), self.statistic.range());
-        let (survivors, strays) =
-            Survivors::step_up(values, key, start, &threshold, Strays { range, count: 0 }, cancel)?;
-        if strays.count > 0
-            && let Some(index) = values.iter().position(|&value| strays.includes(value))
+        let (survivors, strays) = Survivors::step_up(
+            values,
+            key,
+            start,
+            &threshold,
+            Outside { range, count: Tally::default() },
+            cancel,
+        )?;
+        if strays.count.total() > 0
+            && let Some(index) =
+                values.iter().position(|&value| value < range[0] || value > range[1])
         {
             return Err(TestError::OutOfRange { index, value: values[index] });
         }
@@ -190,21 +200,14 @@ fn leaders(
 }
 
 /// Counts the values outside a range.
-struct Strays {
+struct Outside {
     range: [f64; 2],
-    count: usize,
+    count: Tally,
 }
 
-impl Strays {
+impl Pass for Outside {
     #[inline(always)]
-    fn includes(&self, value: f64) -> bool {
-        (value < self.range[0]) | (value > self.range[1])
-    }
-}
-
-impl Rider for Strays {
-    #[inline(always)]
-    fn visit(&mut self, block: &[f64; 64]) {
-        self.count += count(block, |value| self.includes(value));
+    fn visit<S: Simd>(&mut self, block: &Block<'_, S>) {
+        self.count.add(block.below(self.range[0]).or(block.above(self.range[1])));
     }
 }

@@ -15,7 +15,7 @@ impl Probability {
     pub(super) const ONE: Self = Self(1.0);
 
     pub(super) fn new(value: f64) -> Self {
-        Self(if value < SMALLEST_PLAIN { value.ln() } else { value })
+        Self(if value < SMALLEST_PLAIN { rarely(value, f64::ln) } else { value })
     }
 
     pub(super) fn from_ln(ln: f64) -> Self {
@@ -25,7 +25,7 @@ impl Probability {
 
     /// The probability, which is 0 if it is below the smallest double.
     pub fn get(self) -> f64 {
-        if self.0 < 0.0 { self.0.exp() } else { self.0 }
+        if self.0 < 0.0 { rarely(self.0, f64::exp) } else { self.0 }
     }
 
     /// Its natural logarithm.
@@ -50,4 +50,11 @@ impl Probability {
     pub(super) fn max(self, other: Self) -> Self {
         if other > self { other } else { self }
     }
+}
+
+/// Keeps the compiler from computing `function` for every value, to spare a branch.
+#[cold]
+#[inline(never)]
+fn rarely(value: f64, function: fn(f64) -> f64) -> f64 {
+    function(value)
 }

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use sparsebound_core::{Cancel, Cancelled};
 
-use super::scan::{Key, sample};
 use super::sort::sort_falling;
+use super::{Key, sample};
 
 const MOST_PIVOTS: usize = 127;
 /// The band of NaN, which comes after all the others and is left alone.

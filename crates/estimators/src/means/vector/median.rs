@@ -1,9 +1,10 @@
 //! Exact order statistics in one pass: a sample brackets them, and only the bracket is copied.
 
+use pulp::Simd;
 use sparsebound_core::{Cancel, Cancelled};
 
-use super::scan::{Gathered, Key, count, mask, sample, scan};
 use super::sort::select_falling;
+use super::{Block, Gathered, Key, Pass, Tally, sample};
 
 /// The median of the keys of the `present` values that are not NaN, of which there must be some.
 pub(crate) fn median_of(
@@ -26,20 +27,10 @@ pub(crate) fn order_statistics(
 ) -> Result<[f64; 2], Cancelled> {
     let [mut high, mut low] = bracket(values, key, ranks[0] as f64 / present as f64, cancel)?;
     loop {
-        // Values on the ends are counted and not copied, since ties could be most of the data.
-        let ([above, from_high, from_low], inside) = scan(
-            values,
-            cancel,
-            ([0; 3], Gathered::default()),
-            #[inline(always)]
-            move |(counts, inside), block| {
-                counts[0] += count(block, |value| key.of(value) > high);
-                counts[1] += count(block, |value| key.of(value) >= high);
-                counts[2] += count(block, |value| key.of(value) >= low);
-                let is_inside = |value| (key.of(value) > low) & (key.of(value) < high);
-                inside.push(block, mask(block, is_inside), |value| key.of(value));
-            },
-        )?;
+        let pass =
+            Bracket { key, high, low, counts: [Tally::default(); 3], inside: Gathered::default() };
+        let Bracket { counts, inside, .. } = pass.over(values, cancel)?;
+        let [above, from_high, from_low] = counts.map(Tally::total);
         if ranks[0] < above {
             high = f64::INFINITY;
         } else if ranks[1] >= from_low && low > f64::NEG_INFINITY {
@@ -55,6 +46,31 @@ pub(crate) fn order_statistics(
             };
             return Ok(ranks.map(at));
         }
+    }
+}
+
+/// Keys on the ends are counted and not copied, since ties could be most of the data.
+struct Bracket {
+    key: Key,
+    high: f64,
+    low: f64,
+    /// How many keys are above `high`, at least `high`, and at least `low`.
+    counts: [Tally; 3],
+    inside: Gathered,
+}
+
+impl Pass for Bracket {
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, block: &Block<'_, S>) {
+        let keys = block.keys(self.key);
+        self.counts[0].add(keys.above(self.high));
+        self.counts[1].add(keys.at_least(self.high));
+        self.counts[2].add(keys.at_least(self.low));
+        self.inside.push(
+            block.source,
+            keys.above(self.low).and(keys.below(self.high)).bits(),
+            |value| self.key.of(value),
+        );
     }
 }
 

@@ -1,80 +1,50 @@
-//! One pass over a vector, in blocks that the compiler turns into vector instructions.
+//! One pass over a vector, block by block.
 //!
-//! A closure that is given to [`scan`] must be marked `#[inline(always)]`, or it is not compiled
-//! for the instruction set that is picked at run time.
+//! All that a [`Pass`] calls must be inlined into it, or it is not compiled for the instruction set
+//! that is picked at run time.
 
+use pulp::{Simd, WithSimd};
 use sparsebound_core::{Cancel, Cancelled};
 
-/// As many values as a word has bits.
-pub(crate) type Block = [f64; 64];
+use super::block::{Block, Key};
 
-/// How a value is ranked: the larger its key, the more it stands out. The key of NaN is NaN.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Key {
-    center: f64,
-    keep: u64,
-    flip: u64,
+/// Work on each block of a vector. The last is filled up with NaN.
+pub(crate) trait Pass: Sized {
+    fn visit<S: Simd>(&mut self, block: &Block<'_, S>);
+
+    fn over(self, values: &[f64], cancel: &Cancel) -> Result<Self, Cancelled> {
+        pulp::Arch::new().dispatch(Scan { pass: self, values, cancel })
+    }
 }
 
-impl Key {
-    const SIGN: u64 = 1 << 63;
-    pub(crate) const VALUE: Self = Self { center: 0.0, keep: !0, flip: 0 };
-    pub(crate) const NEGATED: Self = Self { flip: Self::SIGN, ..Self::VALUE };
+impl Pass for () {
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, _: &Block<'_, S>) {}
+}
 
-    pub(crate) fn distance_from(center: f64) -> Self {
-        Self { center, keep: !Self::SIGN, flip: 0 }
-    }
+struct Scan<'a, P> {
+    pass: P,
+    values: &'a [f64],
+    cancel: &'a Cancel,
+}
+
+impl<P: Pass> WithSimd for Scan<'_, P> {
+    type Output = Result<P, Cancelled>;
 
     #[inline(always)]
-    pub(crate) fn of(self, value: f64) -> f64 {
-        f64::from_bits((value - self.center).to_bits() & self.keep ^ self.flip)
-    }
-}
-
-/// Folds the blocks of `values` into `state`. The last is filled up with NaN.
-#[inline(always)]
-pub(crate) fn scan<S>(
-    values: &[f64],
-    cancel: &Cancel,
-    state: S,
-    visit: impl Fn(&mut S, &Block),
-) -> Result<S, Cancelled> {
-    let (blocks, rest) = values.as_chunks();
-    let mut last = [[f64::NAN; 64]];
-    last[0][..rest.len()].copy_from_slice(rest);
-    pulp::Arch::new().dispatch(
-        #[inline(always)]
-        move || {
-            let mut state = state;
-            for run in blocks.chunks(1 << 12).chain((!rest.is_empty()).then_some(&last[..])) {
-                cancel.check()?;
-                for block in run {
-                    visit(&mut state, block);
-                }
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let Self { mut pass, values, cancel } = self;
+        let (blocks, rest) = values.as_chunks();
+        let mut last = [[f64::NAN; 64]];
+        last[0][..rest.len()].copy_from_slice(rest);
+        for run in blocks.chunks(1 << 12).chain((!rest.is_empty()).then_some(&last[..])) {
+            cancel.check()?;
+            for source in run {
+                pass.visit(&Block { simd, values: *source, source });
             }
-            Ok(state)
-        },
-    )
-}
-
-/// A bit for each value that passes `test`.
-#[inline(always)]
-pub(crate) fn mask(block: &Block, test: impl Fn(f64) -> bool) -> u64 {
-    let mut mask = 0;
-    for (bit, &value) in block.iter().enumerate() {
-        mask |= u64::from(test(value)) << bit;
+        }
+        Ok(pass)
     }
-    mask
-}
-
-/// How many values pass `test`.
-#[inline(always)]
-pub(crate) fn count(block: &Block, test: impl Fn(f64) -> bool) -> usize {
-    let mut count = 0;
-    for &value in block {
-        count += usize::from(test(value));
-    }
-    count
 }
 
 /// Values picked out of blocks.
@@ -87,7 +57,7 @@ pub(crate) struct Gathered {
 impl Gathered {
     /// Adds what `map` makes of the values at the bits of `mask`.
     #[inline(always)]
-    pub(crate) fn push(&mut self, block: &Block, mut mask: u64, map: impl Fn(f64) -> f64) {
+    pub(crate) fn push(&mut self, block: &[f64; 64], mut mask: u64, map: impl Fn(f64) -> f64) {
         /// Copied whether or not there are that many, since a branch on it could not be predicted.
         const AT_ONCE: usize = 4;
         if self.room.len() < self.len + block.len() {

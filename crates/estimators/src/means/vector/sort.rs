@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use sparsebound_core::{Cancel, Cancelled};
 
-use super::scan::{Key, sample};
+use super::{Key, sample};
 
 /// The standard library sorts this many in a few hundredths of a second.
 const AT_ONCE: usize = 1 << 20;

@@ -2,9 +2,10 @@
 
 use std::{fmt, iter};
 
+use pulp::Simd;
 use sparsebound_core::{Cancel, Cancelled};
 
-use super::scan::{mask, scan};
+use super::{Block, Pass};
 
 /// A set of places in a vector, counted from 0. It takes one bit for each value of the vector,
 /// where a list would be as large as the data if all were picked.
@@ -15,23 +16,19 @@ pub struct Support {
 }
 
 impl Support {
-    /// The places of the `values` that pass `test`.
+    /// The places of NaN in `values`.
     ///
     /// # Errors
     /// If it is cancelled.
-    pub fn of(
-        values: &[f64],
-        cancel: &Cancel,
-        test: impl Fn(f64) -> bool,
-    ) -> Result<Self, Cancelled> {
-        let words = scan(
-            values,
-            cancel,
-            Vec::with_capacity(values.len().div_ceil(64)),
+    pub fn of_missing(values: &[f64], cancel: &Cancel) -> Result<Self, Cancelled> {
+        struct Missing(Vec<u64>);
+        impl Pass for Missing {
             #[inline(always)]
-            |words, block| words.push(mask(block, &test)),
-        )?;
-        Ok(Self::from_words(words, values.len()))
+            fn visit<S: Simd>(&mut self, block: &Block<'_, S>) {
+                self.0.push(!block.at_least(f64::NEG_INFINITY).bits());
+            }
+        }
+        Ok(Self::from_words(Missing(Vec::new()).over(values, cancel)?.0, values.len()))
     }
 
     /// From a mask for each block of a vector of this `length`.
@@ -73,12 +70,21 @@ impl Support {
         cancel: &Cancel,
         mut test: impl FnMut(usize) -> bool,
     ) -> Result<(), Cancelled> {
-        for (index, word) in self.words.iter_mut().enumerate().filter(|(_, word)| **word != 0) {
+        // Listing the words that have a bit, with no branch, lets the tests' cache misses overlap.
+        const RUN: usize = 256;
+        for (start, words) in (0..).step_by(RUN).zip(self.words.chunks_mut(RUN)) {
             cancel.check()?;
-            let fails = |dropped, bit| dropped | u64::from(!test(64 * index + bit)) << bit;
-            let dropped = bits(*word).fold(0, fails);
-            *word ^= dropped;
-            self.len -= dropped.count_ones() as usize;
+            let (mut filled, mut found) = ([0; RUN], 0);
+            for (index, &word) in words.iter().enumerate() {
+                filled[found % RUN] = index;
+                found += usize::from(word != 0);
+            }
+            for &index in &filled[..found] {
+                let fails = |all, bit| all | u64::from(!test(64 * (start + index) + bit)) << bit;
+                let dropped = bits(words[index]).fold(0, fails);
+                words[index] ^= dropped;
+                self.len -= dropped.count_ones() as usize;
+            }
         }
         Ok(())
     }
