@@ -211,3 +211,25 @@ fn damaged_files_are_refused_or_read_rightly() {
         }
     }
 }
+
+#[test]
+fn a_vector_keeps_the_other_columns_of_any_format() -> Result<(), DataError> {
+    use sparsebound_data::{Entry, Vector, VectorRequest};
+    // The sheet starts with pandas's index.
+    for (name, labels, soil) in
+        [("clean_polars.parquet", ["-0.25", "4"], 1), ("clean_offset.xlsx", ["1", "2"], 2)]
+    {
+        let request = VectorRequest { column: Some("y"), errors: None, keep_all: true };
+        let (mut vector, mut first) = (Vector::read(open(name), request)?, Vec::new());
+        assert_eq!(vector.values(), [2.0, 3.5, 1.0, 0.0]);
+        assert_eq!(vector.labels(&[1, 2])?, Some(names(&labels)));
+        vector.for_each_row(|_, row| {
+            first.push(row[soil] == Entry::Text("sand".into()));
+            Ok(())
+        })?;
+        assert_eq!(first, [true, false, true, false]);
+    }
+    let unnamed = Vector::read(open("fortran.npy"), VectorRequest::default());
+    assert!(matches!(unnamed, Err(DataError::SeveralNumeric(_))));
+    Ok(())
+}

@@ -3,7 +3,7 @@
 use csv::ByteRecord;
 
 use crate::DataError;
-use crate::cell::{is_missing, number};
+use crate::cell::{folded, is_missing, number};
 use crate::schema::first_few;
 
 /// What is asked of the first row of text or of a sheet.
@@ -24,8 +24,17 @@ impl Header {
         let is_value = |cell: &String| {
             !cell.is_empty() && (number(cell.as_bytes()).is_some() || is_missing(cell.as_bytes()))
         };
+        // Such as <0.001, n/a or #DIV/0!, which as a name would cost the first row unnoticed.
+        let is_bad_value = matches!(first, [cell] if !is_value(cell) && (
+            cell.contains(char::is_numeric) && !cell.contains(char::is_alphabetic)
+                || cell.starts_with('#') && cell.ends_with(['!', '?'])
+                || matches!(&*folded(cell), "n/a" | "na" | "null" | "none")
+        ));
         let has_index = first.first().is_some_and(String::is_empty);
-        if has_index || !first.iter().any(is_value) || wanted.iter().any(|w| first.contains(w)) {
+        if has_index
+            || !(is_bad_value || first.iter().any(is_value))
+            || wanted.iter().any(|w| first.contains(w))
+        {
             return Ok(None);
         }
         let names: Vec<String> = (1..=first.len()).map(|index| format!("x{index}")).collect();
@@ -34,6 +43,7 @@ impl Header {
         }
         let is_whole = |cell: &String| cell.bytes().all(|byte| byte.is_ascii_digit());
         let is_doubtful = match first {
+            _ if is_bad_value => true,
             // This is what pandas calls a series that has no name.
             [name] => name == "0" && second.is_some_and(|row| row.as_slice().contains(&b'.')),
             // Years, say.

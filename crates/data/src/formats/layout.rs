@@ -127,8 +127,10 @@ pub(super) fn header(records: &[ByteRecord], width: usize) -> usize {
     let first_data =
         (top..filled.len()).filter(table_like).find(|&i| 2 * filled[i] > fullest && has_values(i));
     let is_comment = |i: usize| records[i][0].starts_with(b"#");
+    // R and pandas write one column after its row names, which have no name themselves.
+    let names_one = |i: usize| width == 2 && table_like(&i) && is_blank(&records[i][0]);
     (0..first_data.unwrap_or(filled.len()))
-        .filter(|&i| filled[i] > 1 && 2 * filled[i] >= fullest)
+        .filter(|&i| (filled[i] > 1 || names_one(i)) && 2 * filled[i] >= fullest)
         .filter(|&i| table_like(&i) || !is_comment(i))
         .min_by_key(|&i| (is_comment(i), filled[i].abs_diff(fullest)))
         .or(first_data)
