@@ -15,6 +15,7 @@ use crate::output::{self, Destination};
 use crate::{input, interrupt};
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub(crate) struct Args {
     /// A table or a vector, or - for standard input
     file: PathBuf,

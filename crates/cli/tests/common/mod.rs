@@ -75,3 +75,32 @@ pub(crate) fn assert_noted(result: &Value, words: &str) {
     let notes = result["notes"].to_string();
     assert!(notes.contains(words), "{notes} do not say {words:?}");
 }
+
+/// The JSON result of a command that reads `input` as `-`.
+#[track_caller]
+pub(crate) fn json(args: &str, input: &str) -> Value {
+    serde_json::from_str(&stdout(&format!("{args} - --json"), input)).expect("strict JSON")
+}
+
+/// The rows that the same writes with `--out`, each by the names of its columns.
+#[track_caller]
+pub(crate) fn rows_out(args: &str, input: &str) -> Vec<std::collections::HashMap<String, String>> {
+    let text = stdout(&format!("{args} - --out -"), input);
+    csv::Reader::from_reader(text.as_bytes()).deserialize().map(|row| row.expect("CSV")).collect()
+}
+
+/// The known answers for one of the vectors in `cases`, from tails computed to 60 digits.
+pub(crate) fn expected_means(name: &str) -> Value {
+    let all: Value =
+        serde_json::from_str(include_str!("../cases/expected_means.json")).expect("JSON");
+    all[name].clone()
+}
+
+/// A column `z` of `count` evenly spaced quantiles of a logistic law with a MAD of `sigma`, moved to
+/// `center`, and then the `signals`.
+pub(crate) fn scores(count: u32, center: f64, sigma: f64, signals: &[f64]) -> String {
+    let scale = sigma * 0.674_489_750_196_081_7 / 3_f64.ln();
+    let odds = (0..count).map(|i| (f64::from(i) + 0.5) / (f64::from(count - i) - 0.5));
+    let noise = odds.map(|odds| center + scale * odds.ln().clamp(-3.0, 3.0));
+    noise.chain(signals.iter().copied()).fold("z\n".into(), |text, z| text + &format!("{z:e}\n"))
+}
