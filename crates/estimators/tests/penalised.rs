@@ -279,6 +279,50 @@ fn a_faint_ridge_on_wide_correlated_columns_takes_few_rounds() {
 }
 
 #[test]
+fn slope_on_wide_correlated_columns_takes_few_rounds() {
+    let case = Case::new(10, 500, 0.99, 3);
+    let method = short(Penalty::Slope { level: Level::new(0.1).unwrap() }, true);
+    let asked = AtomicUsize::new(0);
+    let path = method.path(&case.data(), &|_| asked.fetch_add(1, Relaxed) < 30_000).unwrap();
+    assert!(!path.stopped && path.points.iter().any(|point| point.coefficients.len() > 400));
+    for point in &path.points {
+        let weights = |rank: usize, p: usize| normal::isf(0.05 * rank as f64 / p as f64);
+        assert!(sorted_l1_gap(&case, point, true, weights).1 < 2e-8);
+    }
+}
+
+#[test]
+fn a_heavy_ridge_does_not_hide_a_wrong_fit() {
+    // The ridge's weight follows the response's unit, and the whole fit gains 1e-12 of the loss.
+    let mut case = Case::new(60, 12, 0.5, 5);
+    case.y.iter_mut().for_each(|y| *y *= 1e12);
+    let grid = Grid::Spaced { points: 12, least_ratio: Some(0.01) };
+    let method = Method { grid, ..Method::new(Penalty::Lasso { l1_ratio: 0.5 }) };
+    for point in case.path(&method) {
+        let alpha = point.alpha.unwrap();
+        // So heavy a ridge leaves the response as it was, and each coefficient to itself.
+        let centre = case.mean(|i| case.y[i]);
+        for (j, x) in case.x.column_iter().enumerate() {
+            let spread = x.variance().sqrt();
+            let pull = case.mean(|i| x[i] * (case.y[i] - centre)) / spread;
+            let right = (2.0 * pull.abs() / alpha - 1.0).max(0.0).copysign(pull) / spread;
+            let own = point.coefficients.iter().find(|own| own.0 == j).map_or(0.0, |own| own.1);
+            assert_relative_eq!(own, right, max_relative = 1e-3, epsilon = 1e-3);
+        }
+    }
+}
+
+#[test]
+fn the_objective_of_a_nearly_exact_fit_keeps_its_digits() {
+    let (case, alpha) = (Case::new(6, 9, 0.0, 5), 1e-11);
+    let penalty = Penalty::Lasso { l1_ratio: 0.0 };
+    let point = &case.path(&Method { grid: Grid::Given(vec![alpha]), ..Method::new(penalty) })[0];
+    let (pairs, loss) = case.penalised(point, true);
+    let right = loss + pairs.iter().map(|(beta, _)| 0.5 * alpha * beta * beta).sum::<f64>();
+    assert_relative_eq!(point.objective.unwrap(), right, max_relative = 1e-9, epsilon = 0.0);
+}
+
+#[test]
 fn the_relaxed_lasso_runs_from_the_lasso_to_least_squares() {
     for seed in 0..60 {
         let case = Case::awkward(seed);

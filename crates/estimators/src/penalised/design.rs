@@ -204,21 +204,23 @@ impl<'a> Design<'a> {
         self.scales[column] * product(scratch, residual)
     }
 
-    /// The fit with these coefficients, as a step of forward selection. An `rss` that came by
-    /// subtraction is computed again if it is too small to trust.
+    /// An `rss` that came by subtraction, computed again if it is too small to trust.
+    pub(super) fn trusted_rss(&self, coefficients: &[(usize, f64)], rss: f64) -> f64 {
+        let size: f64 = coefficients.iter().map(|&(j, x)| (x * self.scales[j]).abs()).sum();
+        if rss >= CANCELLED * size * size {
+            return rss;
+        }
+        let mut residual = self.response.clone();
+        coefficients.iter().for_each(|&(j, x)| subtract_scaled(&mut residual, x, &self.column(j)));
+        product(&residual, &residual)
+    }
+
+    /// The fit with these coefficients, as a step of forward selection.
     pub(super) fn point(
         &self,
         mut coefficients: Vec<(usize, f64)>,
-        mut rss: f64,
+        rss: f64,
     ) -> Result<Point, RegressionError> {
-        let size: f64 = coefficients.iter().map(|&(j, x)| (x * self.scales[j]).abs()).sum();
-        if rss < CANCELLED * size * size {
-            let mut residual = self.response.clone();
-            coefficients
-                .iter()
-                .for_each(|&(j, x)| subtract_scaled(&mut residual, x, &self.column(j)));
-            rss = product(&residual, &residual);
-        }
         coefficients.iter_mut().for_each(|(column, x)| *x *= self.scales[*column]);
         let Unpenalised { columns, basis, loadings, .. } = &self.unpenalised;
         if let Some(mut left) = loadings.last().cloned() {

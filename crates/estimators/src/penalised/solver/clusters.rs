@@ -5,6 +5,7 @@
 
 use super::active::{ActiveSet, Variable};
 use super::factor::Factor;
+use super::gram;
 use super::working::Working;
 use crate::penalised::method::Watch;
 use crate::regression::RegressionError;
@@ -42,13 +43,14 @@ impl Clusters {
         weights: &[f64],
         watch: Watch,
     ) -> Result<usize, RegressionError> {
-        let Some(gram) = working.gram() else { return Ok(0) };
+        let summands = working.gram().unwrap_or(working.values());
         let beta = working.beta();
         let signs: Vec<f64> = self.places.iter().map(|&place| beta[place].signum()).collect();
-        let (mut sum, mut rows) = (zeros(working.len()), Vec::new());
+        let mut sum = vec![Lanes::default(); summands.first().map_or(0, Vec::len)];
+        let mut rows = Vec::new();
         let (mut pull, mut waiting) = (0.0, Vec::new());
         for (rank, (&place, &sign)) in self.places.iter().zip(&signs).enumerate() {
-            subtract_scaled(&mut sum, -sign, &gram[place]);
+            subtract_scaled(&mut sum, -sign, &summands[place]);
             pull += sign * working.pulls()[place] - lambda * weights[rank];
             if self.ends[rows.len()] == rank + 1 {
                 let next = self.places.get(rank + 1).map_or(0.0, |&next| beta[next].abs());
@@ -61,8 +63,14 @@ impl Clusters {
                     high,
                     pull,
                 });
-                rows.push(self.running_sums(&sum, &signs));
+                let of_gram = working.gram().map(|_| self.running_sums(&sum, &signs));
+                rows.push(of_gram.unwrap_or_else(|| sum.clone()));
             }
+        }
+        if working.gram().is_none() {
+            let columns = std::mem::replace(&mut rows, vec![zeros(waiting.len()); waiting.len()]);
+            gram::add_lower(&mut rows, &columns, watch)?;
+            gram::mirror(&mut rows, 0);
         }
         let factor = &mut Factor::default();
         let mut set = ActiveSet { gram: &rows, factor, free: Vec::new(), held: Vec::new() };

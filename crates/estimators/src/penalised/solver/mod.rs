@@ -13,7 +13,7 @@ mod shape;
 mod slope;
 mod working;
 
-use self::certificate::Certificate;
+use self::certificate::{Certificate, share};
 use self::screen::Screen;
 use self::separable::Separable;
 use self::slope::Slope;
@@ -123,8 +123,13 @@ impl Tracer<'_> {
                 reached *= WALKING_RATIO;
                 self.settle(&mut solver, reached, watch)?;
             }
-            let Certificate { rss, objective, shortfall } =
-                self.settle(&mut solver, lambda, watch)?;
+            let found = self.settle(&mut solver, lambda, watch)?;
+            let rss = design.trusted_rss(&self.working.coefficients(), found.rss);
+            let objective = (found.objective - 0.5 * found.rss) + 0.5 * rss;
+            let shortfall = match is_convex {
+                true => share(found.shortfall * found.objective, objective),
+                false => found.shortfall,
+            };
             let status = match shortfall <= method.tolerance {
                 true if is_convex => Convergence::Converged,
                 true => Convergence::Stationary,
@@ -208,8 +213,9 @@ impl Tracer<'_> {
         };
         let gain: f64 = way.iter().zip(working.pulls()).map(|(step, pull)| step * pull).sum();
         let blended = |&blend: &f64| {
-            let coefficients = at(&|place| (1.0 - blend) * way[place]);
-            let point = design.point(coefficients, rss - (1.0 - blend * blend) * gain)?;
+            let coefficients: Vec<_> = at(&|place| (1.0 - blend) * way[place]);
+            let rss = design.trusted_rss(&coefficients, rss - (1.0 - blend * blend) * gain);
+            let point = design.point(coefficients, rss)?;
             Ok(Point { blend: Some(blend), ..point })
         };
         blends.iter().map(blended).collect()

@@ -54,6 +54,8 @@ impl Solver for Separable<'_> {
         watch: Watch,
     ) -> Result<Certificate, RegressionError> {
         let shape = self.shape(lambda);
+        // Under a heavy ridge the whole fit gains so little that a wrong one would have a small gap.
+        let tolerance = tolerance / (1.0 + shape.first().curvature.max(0.0));
         if working.gram().is_none() {
             return solve_dual(&shape, working, tolerance, watch);
         }

@@ -11,6 +11,7 @@ use crate::means::{bh_weights, sorted_prox};
 use crate::penalised::design::Design;
 use crate::penalised::method::{Watch, require};
 use crate::regression::RegressionError;
+use crate::regression::linalg::flat;
 
 /// Proximal steps between two certificates.
 const STEPS: usize = 4;
@@ -81,8 +82,11 @@ impl Solver for Slope {
             (0..STEPS).for_each(|_| self.step(working, lambda, &mut momentum));
             let clusters = Clusters::of(working);
             let (active, count) = clusters.counts();
-            credit += EAGERNESS * STEPS as f64 * working.len() as f64 * (active + 200.0);
-            let cost = 4.0 * active * active + count.powi(3) / 6.0;
+            // Without a Gram matrix, every product is as long as a column.
+            let rows = working.gram().is_none().then(|| flat(&working.values()[0]).len() as f64);
+            let depth = rows.unwrap_or(active);
+            credit += EAGERNESS * STEPS as f64 * working.len() as f64 * (depth + 200.0);
+            let cost = 4.0 * active * depth + count * count * (count / 6.0 + rows.unwrap_or(0.0));
             if credit >= cost {
                 let merges = clusters.solve(working, lambda, &self.weights, watch)?;
                 credit -= cost + 4.0 * merges as f64 * count * count;

@@ -60,6 +60,11 @@ impl<'a> Working<'a> {
         self.gram.as_deref()
     }
 
+    /// The columns themselves, which are there whenever the Gram matrix is not.
+    pub(super) fn values(&self) -> &[Vec<Lanes>] {
+        &self.values
+    }
+
     pub(super) fn squared_lengths(&self) -> &[f64] {
         &self.squared_lengths
     }
