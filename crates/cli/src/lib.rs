@@ -6,6 +6,7 @@
 //! ```
 
 mod bounds;
+mod completions;
 mod denoise;
 mod fdr;
 mod fit;
@@ -23,7 +24,7 @@ mod vector;
 
 use std::ffi::OsString;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// The exit status for bad input or options.
 const BAD_INPUT: u8 = 2;
@@ -62,6 +63,13 @@ enum Command {
     Merge(simulate::MergeArgs),
     /// Write a data set drawn from the means model or the regression model
     Generate(generate::Args),
+    /// Print a script that completes commands and options in a shell
+    Completions(completions::Args),
+}
+
+/// The commands and their options, as [`run`] parses them.
+pub fn command() -> clap::Command {
+    Cli::command()
 }
 
 /// Runs the command line `args`, whose first item is the program's name, and gives its exit status.
@@ -97,5 +105,6 @@ fn execute(cli: Cli) -> anyhow::Result<()> {
         Command::Simulate(args) => simulate::run(*args, cli.threads),
         Command::Merge(args) => simulate::merge(&args),
         Command::Generate(args) => generate::run(args),
+        Command::Completions(args) => completions::run(&args),
     })
 }
