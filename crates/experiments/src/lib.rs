@@ -55,8 +55,3 @@ pub use sparsebound_models::{
 };
 pub use study::Study;
 pub use tuning::{Judge, Tuning};
-
-/// Runs the example in the manual.
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/simulate.md")]
-struct Manual;

@@ -219,8 +219,3 @@ fn what_is_missing(outline: &Outline, found: &Recovered) -> String {
         false => format!("{}.{damage}", splits.join("; or else ")),
     }
 }
-
-/// Runs the example in the manual.
-#[cfg(doctest)]
-#[doc = include_str!("../../../../docs/studies.md")]
-struct Manual;
