@@ -89,11 +89,19 @@ def test_the_wheel_provides_the_command():
     assert (refused.returncode, refused.stdout, refused.stderr[:6]) == (2, "", "error:")
 
 
-@pytest.mark.parametrize("page", ["../../../docs/python.md", "../README.md"])
-def test_the_examples_in_the_docs_run(page, tmp_path, monkeypatch):
-    text = (Path(__file__).parent / page).read_text("utf-8")
-    examples = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
-    assert examples
+ROOT = Path(__file__).parents[3]
+PAGES = [ROOT / "README.md", ROOT / "crates/python/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+@pytest.mark.parametrize(
+    "page", [str(page.relative_to(ROOT)) for page in PAGES if b"```python" in page.read_bytes()]
+)
+def test_the_examples_in_the_docs_run(page, tmp_path, monkeypatch, capsys):
+    code = "\n".join(
+        re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    )
+    assert code
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "examples.py").write_text("\n".join(examples), "utf-8")
+    (tmp_path / "examples.py").write_text(code, "utf-8")
     runpy.run_path("examples.py")
+    assert set(re.findall(r"# prints (.*)", code)) <= set(capsys.readouterr().out.splitlines())

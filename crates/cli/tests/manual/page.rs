@@ -30,8 +30,9 @@ impl Page {
             entries.map(move |entry| format!("{folder}{}", entry.file_name().display()))
         };
         let names = ["", "docs/", "docs/guides/"].into_iter().flat_map(in_folder);
-        let read = |name: String| {
-            Self { text: fs::read_to_string(root().join(&name)).expect("a page is text"), name }
+        let read = |name: String| Self {
+            text: fs::read_to_string(root().join(&name)).expect("a page is text"),
+            name,
         };
         names.filter(|name| name.ends_with(".md")).map(read).collect()
     }

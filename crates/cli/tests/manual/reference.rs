@@ -33,7 +33,8 @@ fn reference() -> String {
     let mut page = format!("<!-- Written by `{REGENERATE}`. -->\n\n{INTRODUCTION}");
     page += "\n| Command | Does |\n|---|---|\n";
     for command in program.get_subcommands() {
-        page += &format!("| [`{0}`](#{0}) | {1} |\n", command.get_name(), cell(command.get_about()));
+        page +=
+            &format!("| [`{0}`](#{0}) | {1} |\n", command.get_name(), cell(command.get_about()));
     }
     page += &table("Every command", program.get_arguments().filter(|arg| is_shared(arg)));
     page + &program.get_subcommands_mut().map(section).collect::<String>()
