@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import numpy as np
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import ElasticNet, lasso_path
@@ -140,8 +141,9 @@ def test_new_data_must_suit_the_model(trial):
     best = BestSubset().fit(X, y)
     with pytest.raises(ValueError, match='"peat" in column soil, row 1 is a level that the model'):
         best.predict(X.assign(soil="peat"))
-    with pytest.raises(ValueError, match="same order"):
-        best.predict(X[X.columns[::-1]])
+    for reordered in (X[X.columns[::-1]], pl.from_pandas(X[X.columns[::-1]])):
+        with pytest.raises(ValueError, match="same order"):
+            best.predict(reordered)
     with pytest.raises(ValueError, match="no column named dose"):
         best.model_.predict(X.drop(columns="dose"))
     assert_array_equal(best.predict(X.assign(farm="east")), best.predict(X))

@@ -45,6 +45,7 @@ class Regression(RegressorMixin, BaseEstimator, ABC, Generic[R]):
     drop_missing: bool
     exclude: ColumnList
     n_features_in_: int
+    feature_names_in_: NDArray[np.object_]
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, *, test: tuple[Any, ...] | None = None
@@ -140,7 +141,15 @@ class Regression(RegressorMixin, BaseEstimator, ABC, Generic[R]):
                 check_array(
                     table, accept_sparse=True, dtype=None, ensure_all_finite=False, estimator=self
                 )
+        # scikit-learn 1.7 does not see the names of a frame from Polars 2.
+        is_polars = _data.is_from(X, "polars", "DataFrame")
+        if is_polars and not reset and hasattr(self, "feature_names_in_"):
+            if X.columns != self.feature_names_in_.tolist():
+                raise ValueError("X must have the columns that fit had, in the same order")
+            return table
         validate_data(self, X, y, reset=reset, skip_check_array=True)
+        if is_polars and reset:
+            self.feature_names_in_ = np.array(X.columns, object)
         return table
 
     def _sample(self, table: Any, y: Any, weights: Any, ignored: set[str]) -> Sample:
