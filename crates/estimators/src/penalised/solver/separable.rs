@@ -60,9 +60,9 @@ impl Solver for Separable<'_> {
             return solve_dual(&shape, working, tolerance, watch);
         }
         // With a ridge the gap goes as the square of the coefficients' error, and not as the error.
-let has_ridge = shape.first().curvature > 0.0;
-let tolerance = if has_ridge { tolerance * tolerance.max(1e-7) } else { tolerance };
-let mut progress = Progress::new(10);
+        let has_ridge = shape.first().curvature > 0.0;
+        let tolerance = if has_ridge { tolerance * tolerance.max(1e-7) } else { tolerance };
+        let mut progress = Progress::new(10);
         loop {
             watch()?;
             // At a new `λ` the old pattern is solved first, or many columns would enter only to leave.
