@@ -8,10 +8,9 @@ use sparsebound_core::{
     InvalidParameter, Level, LossPower, NoiseLevel, PenaltyWeight, SignalStrength, Threshold,
 };
 use sparsebound_estimators::means::{Rule, SlopeWeights};
+use sparsebound_estimators::penalised::Penalty;
 
 pub(crate) const LEVEL: f64 = 0.05;
-const MCP_CONCAVITY: f64 = 3.0;
-const SCAD_CONCAVITY: f64 = 3.7;
 
 /// A rule for a vector of means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -171,11 +170,11 @@ impl Rules {
                 }
             },
             RuleName::Mcp => {
-                let concavity = self.concavity.unwrap_or(MCP_CONCAVITY);
+                let concavity = self.concavity.unwrap_or(Penalty::MCP_CONCAVITY);
                 by_cut(&|threshold| Rule::Mcp { threshold, concavity })
             }
             RuleName::Scad => {
-                let concavity = self.concavity.unwrap_or(SCAD_CONCAVITY);
+                let concavity = self.concavity.unwrap_or(Penalty::SCAD_CONCAVITY);
                 by_cut(&|threshold| Rule::Scad { threshold, concavity })
             }
         }
