@@ -37,6 +37,7 @@ impl<'a> Run<'a> {
         data: &'a Dataset<'a>,
         options: &'a Options,
         needs_model: bool,
+        clock: &Clock,
     ) -> Result<Self, FitError> {
         let forced = data.forced.len();
         if let Some(size) = options.size.or(options.max_size).filter(|&size| size < forced) {
@@ -49,7 +50,8 @@ impl<'a> Run<'a> {
         let mut folds = None;
         if has_folds || tunes {
             let count = Folds::count_for(data, options.folds)?;
-            let labels = Folds::new(data, &canonical_order(data), count, options.seed).labels();
+            let labels =
+                Folds::new(data, &canonical_order(data, clock), count, options.seed).labels();
             folds = Some((count, labels));
         }
         let method = options.method(data.terms.len().min(data.y.len()), tunes)?;
@@ -140,7 +142,7 @@ impl<'a> Run<'a> {
         (sigma, total): (NoiseLevel, usize),
         clock: &Clock,
     ) -> Result<(Vec<Vec<usize>>, Tally), FitError> {
-        let (data, order) = (self.data, canonical_order(self.data));
+        let (data, order) = (self.data, canonical_order(self.data, clock));
         let mut means = vec![truth.intercept; order.len()];
         for &(column, coefficient) in truth.coefficients.by_column() {
             iter::zip(&mut means, data.x.column(column)).for_each(|(m, x)| *m += coefficient * x);

@@ -4,13 +4,15 @@ use std::cmp::Ordering;
 use std::iter;
 
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
+
 use sparsebound_data::Dataset;
 use sparsebound_models::stream;
 
-use super::JobError;
+use super::{Clock, JobError, Status};
 
 const DEFAULT_FOLDS: usize = 10;
+/// Sorting this many rows takes a few milliseconds.
+const SORTED_AT_ONCE: usize = 1 << 16;
 
 /// The rows of each fold.
 pub(crate) struct Folds(Vec<Vec<usize>>);
@@ -91,12 +93,12 @@ impl Folds {
 }
 
 /// The rows, sorted by their contents. Whatever is random is dealt out in this order, so that
-/// it depends on neither the file's order nor its units.
-pub(crate) fn canonical_order(data: &Dataset) -> Vec<usize> {
+/// it depends on neither the file's order nor its units. After an interrupt it is any order.
+pub(crate) fn canonical_order(data: &Dataset, clock: &Clock) -> Vec<usize> {
     let weight = |row: usize| data.weights.as_ref().map_or(1.0, |weights| weights[row]);
     let compare = |a: f64, b: f64| a.partial_cmp(&b).unwrap_or(Ordering::Equal);
     let mut rows: Vec<(f64, usize)> = iter::zip(data.y.iter().copied(), 0..).collect();
-    rows.par_sort_unstable_by(|&(y_a, a), &(y_b, b)| {
+    sort(&mut rows, clock, &|&(y_a, a), &(y_b, b)| {
         compare(y_a, y_b).then_with(|| {
             let columns = data.x.column_iter().map(|column| compare(column[a], column[b]));
             let weights = compare(weight(a), weight(b));
@@ -104,4 +106,38 @@ pub(crate) fn canonical_order(data: &Dataset) -> Vec<usize> {
         })
     });
     rows.into_iter().map(|(_, row)| row).collect()
+}
+
+/// Splits at medians, so that there are moments at which to notice an interrupt.
+fn sort<T: Send>(items: &mut [T], clock: &Clock, order: &(impl Fn(&T, &T) -> Ordering + Sync)) {
+    if items.len() <= SORTED_AT_ONCE {
+        items.sort_unstable_by(order);
+    } else if clock.stop_reason() != Some(Status::Interrupted) {
+        let (lower, _, upper) = items.select_nth_unstable_by(items.len() / 2, order);
+        rayon::join(|| sort(lower, clock, order), || sort(upper, clock, order));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sparsebound_data::{Cancel, Frame, Matrix, Schema};
+
+    use super::*;
+    use crate::regression::Extras;
+
+    #[test]
+    fn many_rows_are_sorted_unless_the_work_is_cancelled() {
+        let rows = 5 * SORTED_AT_ONCE + 1;
+        let rank = |row: usize| row * 7919 % rows;
+        let x = Vec::from_iter((0..rows).map(|row| (rank(row) % 10) as f64));
+        let y = Vec::from_iter((0..rows).map(|row| (rank(row) / 10) as f64));
+        let frame = Frame::new(["x"], Matrix::new(rows, 1, x)).with_column("y", &y).unwrap();
+        let cancel = Cancel::new();
+        let data = Dataset::from_frame(frame, &Schema::new("y"), &cancel).unwrap();
+        let extras = Extras { cancel: Some(cancel.clone()), ..Extras::default() };
+        let clock = Clock::start(&data, f64::INFINITY, &extras);
+        assert!(canonical_order(&data, &clock).into_iter().map(rank).eq(0..rows));
+        cancel.cancel();
+        assert!(canonical_order(&data, &clock).into_iter().eq(0..rows));
+    }
 }

@@ -90,7 +90,7 @@ fn run_phases(
         (options.folds.is_some() || data.folds.is_some(), options.assess.is_some());
     let needs_folds = validates || options.criterion == Some(Criterion::Cv);
     let count = needs_folds.then(|| Folds::count_for(data, options.folds)).transpose()?;
-    let order = if needs_folds || assesses { canonical_order(data) } else { Vec::new() };
+    let order = if needs_folds || assesses { canonical_order(data, clock) } else { Vec::new() };
     let folds = count.map(|count| Folds::new(data, &order, count, options.seed));
     let run = Run { sample, problem, options, folds: folds.as_ref() };
 
