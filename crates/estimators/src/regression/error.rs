@@ -136,6 +136,9 @@ pub enum RegressionError {
         /// Its value.
         value: f64,
     },
+    /// EBIC's weight is above its limit.
+    #[error("EBIC's gamma must be at most 1e6, got {0:e}")]
+    HeavyEbic(f64),
     /// A term that the problem does not have.
     #[error("there is no term {term}: the problem has {count}")]
     UnknownTerm {

@@ -75,6 +75,10 @@ pub(super) struct Scoring {
 }
 
 impl Criterion {
+    /// The heaviest weight of EBIC's penalty. That penalty rises with the size and falls again, so
+    /// a far heavier one would leave only rounding errors, or overflow.
+    pub const MAX_EBIC_GAMMA: f64 = 1e6;
+
     pub(super) fn validate(self) -> Result<(), RegressionError> {
         let check = |name, value: f64| match value.is_finite() && value >= 0.0 {
             true => Ok(()),
@@ -82,6 +86,9 @@ impl Criterion {
         };
         match self {
             Self::Aic | Self::Bic | Self::Cp { .. } => Ok(()),
+            Self::Ebic { gamma } if gamma > Self::MAX_EBIC_GAMMA => {
+                Err(RegressionError::HeavyEbic(gamma))
+            }
             Self::Ebic { gamma } | Self::Minimax { gamma, .. } => check("gamma", gamma),
             Self::L0 { per_term } => check("charge per term", per_term),
             Self::LogRss { per_column, per_term } => {

@@ -61,7 +61,8 @@ impl Options {
         check_effort(self.time_limit, self.assess)?;
         check("the gap", "at least 0 and below 1", Some(self.gap), |g| (0.0..1.0).contains(&g))?;
         let finite = 0.0..f64::INFINITY;
-        check("EBIC's gamma", "finite and at least 0", self.ebic_gamma, |g| finite.contains(&g))?;
+        let weights = 0.0..=sparsebound_estimators::subset::Criterion::MAX_EBIC_GAMMA;
+        check("EBIC's gamma", "from 0 to 1e6", self.ebic_gamma, |g| weights.contains(&g))?;
         check("the ridge", "finite and at least 0", Some(self.ridge), |l| finite.contains(&l))?;
         // Above this, the charge for a model's terms could overflow.
         check("the l0 charge", "from 0 to 1e300", self.l0, |c| (0.0..=1e300).contains(&c))?;
