@@ -49,7 +49,9 @@ impl Figure {
     }
 
     pub(super) fn simulated(average: Average) -> Self {
-        Self { value: average.mean(), basis: Basis::Simulated(average.se()) }
+        // Where every replicate gives the same chance, their spread is only rounding.
+        let (value, se) = (average.mean(), average.se());
+        Self { value, basis: Basis::Simulated(if se < 1e-15 * value { 0.0 } else { se }) }
     }
 
     /// The standard error, if the figure was simulated.
