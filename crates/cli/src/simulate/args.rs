@@ -6,7 +6,7 @@ use sparsebound::generate::{Design, Placement};
 use sparsebound::parse_count;
 use sparsebound::rules::Weights;
 use sparsebound::select::Criterion;
-use sparsebound::simulate::{Measure, Procedure, RuleSet, Study, Tuning, Until};
+use sparsebound::simulate::{Measure, Model, Procedure, RuleSet, Study, Tuning, Until};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The problem, without a study file; numbers may be lists, as 1,2,3")]
@@ -21,7 +21,7 @@ pub(super) struct ProblemArgs {
     #[arg(long, value_name = "POWER", value_delimiter = ',')]
     s_power: Vec<f64>,
     /// Size of each signal; needed unless there are none
-    #[arg(long, value_delimiter = ',')]
+    #[arg(long, alias = "signal", value_delimiter = ',')]
     a: Vec<f64>,
     /// In place of --a: this multiple of sigma sqrt(2 ln(p/s)), over sqrt(n) in a regression
     #[arg(long, value_name = "RATIO", value_delimiter = ',')]
@@ -29,10 +29,16 @@ pub(super) struct ProblemArgs {
     /// In place of --a, in a regression: the ratio of signal variance to noise variance
     #[arg(long, value_name = "RATIO", value_delimiter = ',')]
     snr: Vec<f64>,
+    /// The i-th signal is divided by i to this power [default: 0]
+    #[arg(long, value_name = "POWER", value_delimiter = ',')]
+    decay: Vec<f64>,
     /// Standard deviation of the noise, which the rules are told [default: 1]
     #[arg(long, value_name = "S", value_delimiter = ',')]
     sigma: Vec<f64>,
-    /// Rows of a regression. Without it or a design, the model is that of means
+    /// The models [default: regression given --n or a design, else means]
+    #[arg(long, value_delimiter = ',')]
+    model: Vec<Model>,
+    /// Rows of a regression
     #[arg(long, value_delimiter = ',', value_parser = parse_count)]
     n: Vec<u64>,
     /// The law of the columns [default: independent]
@@ -47,6 +53,12 @@ pub(super) struct ProblemArgs {
     /// Columns of that table to leave out
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     design_exclude: Vec<String>,
+    /// Leave its columns as they are, and not with mean 0 and variance 1
+    #[arg(long, alias = "no-standardise")]
+    no_standardize: bool,
+    /// Flip each signal's sign with chance one half
+    #[arg(long)]
+    random_signs: bool,
     /// Where the signals lie [default: first]
     #[arg(long)]
     placement: Option<Placement>,
@@ -147,39 +159,26 @@ pub(super) struct RuleArgs {
 
 impl ProblemArgs {
     pub(super) fn with_rules(self, rules: RuleArgs) -> Study {
-        let Self {
-            p,
-            s,
-            s_power,
-            a,
-            a_ratio,
-            snr,
-            sigma,
-            n,
-            design,
-            rho,
-            design_file,
-            design_exclude,
-            placement,
-            q,
-            draw_all,
-        } = self;
         Study {
-            p,
-            s,
-            s_power,
-            a,
-            a_ratio,
-            snr,
-            sigma,
-            n,
-            design,
-            rho,
-            design_file,
-            design_exclude,
-            placement,
-            q,
-            draw_all,
+            model: self.model,
+            p: self.p,
+            s: self.s,
+            s_power: self.s_power,
+            a: self.a,
+            a_ratio: self.a_ratio,
+            snr: self.snr,
+            decay: self.decay,
+            sigma: self.sigma,
+            n: self.n,
+            design: self.design,
+            rho: self.rho,
+            design_file: self.design_file,
+            design_exclude: self.design_exclude,
+            placement: self.placement,
+            random_signs: self.random_signs,
+            q: self.q,
+            draw_all: self.draw_all,
+            standardize: self.no_standardize.then_some(false),
             rule: vec![rules.into()],
             ..Study::default()
         }

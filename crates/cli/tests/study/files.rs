@@ -66,6 +66,28 @@ fn a_cell_is_the_same_in_any_grid_and_on_one_line() {
 }
 
 #[test]
+fn a_file_may_be_written_as_the_command_is() {
+    let desk = Desk::with(
+        "p = 99\ns = 4\na = 8\ndecay = 1\nrandom_signs = true\nmodel = 'means'\n\
+         rule = ['minimax', 'scaled']\ngamma = [2.1, 3]\n",
+    );
+    let found = desk.json("simulate study.toml");
+    let options = "--p 99 --s 4 --signal 8 --decay 1 --random-signs --model means";
+    let line = desk.json(&format!("simulate {options} --rule minimax,scaled --gamma 2.1,3"));
+    assert_eq!((cells(&found).len(), cells(&found)), (3, cells(&line)));
+    // Ndaoud's a is the size of the smallest signal.
+    assert_eq!(cells(&found)[2]["parameters"]["a"], 2.0);
+}
+
+#[test]
+fn no_two_rules_have_one_label() {
+    let slope = |weights| format!("[[rule]]\nname = 'slope'\nslope_weights = {weights}\n");
+    let desk = Desk::with(&format!("p = 2\ns = 0\n{}{}", slope("[2, 1]"), slope("[3, 1]")));
+    let found = desk.json("simulate study.toml");
+    assert_eq!([&cells(&found)[0]["label"], &cells(&found)[1]["label"]], ["slope", "slope (2)"]);
+}
+
+#[test]
 fn the_csv_has_the_figures_of_the_json_to_the_last_bit() {
     let desk = Desk::with(MIXED);
     let found = desk.json("simulate study.toml --out out");
@@ -93,7 +115,10 @@ fn faults_are_refused_with_their_line_before_any_work() {
     for (study, causes) in [
         ("p = 10\ns = 1\nreplicatse = 5", &["line 3", "did you mean \"replicates\""][..]),
         ("p = 10\ns = 0\n\n[[rule]]\ngama = 2", &["line 5", "did you mean \"gamma\""]),
-        ("p = 10\ns = 0\ngamma = 2", &["line 3", "[[rule]]"]),
+        ("p = 10\ns = 0\ngamma = 2\n[[rule]]", &["line 3", "[[rule]]"]),
+        ("p = 10\ns = 0\nrule = 'bh'\nlevel = 0.1\ngamma = 2", &["line 5", "no chosen rule uses"]),
+        ("level = 0.1\np = 10\ns = 0\nrule = ['bh',\n'lasso']", &["line 4", "regression"]),
+        ("p = 10\ns = 0\ngamma = -2", &["line 3", "gamma"]),
         ("p = 10\n[[rule]]\nreplicates = 5", &["line 3", "above every table"]),
         ("p = 10\nrule = [\n'bh',\n'minimx']", &["line 4", "did you mean \"minimax\""]),
         ("p = 10\nrule = 'laso'", &["line 2", "did you mean \"lasso\""]),

@@ -50,7 +50,8 @@ fn merging_names_the_shares_that_are_not_there() {
 #[test]
 fn only_the_same_study_is_let_into_a_folder() {
     let desk = Desk::with(MIXED);
-    desk.assert_refused("simulate study.toml --out .", &["not empty", "study.toml"]);
+    desk.write("mine/results.csv", "");
+    desk.assert_refused("simulate study.toml --out mine", &["not empty", "results.csv"]);
     desk.write("other/study.json", "{\"mine\": true}");
     desk.assert_refused("simulate study.toml --out other", &["not a study's"]);
     desk.assert_refused("simulate study.toml --out study.toml", &["study.toml"]);
@@ -92,6 +93,14 @@ fn only_the_same_study_is_let_into_a_folder() {
 }
 
 #[test]
+fn a_study_may_run_beside_its_file_and_its_logs() {
+    let desk = Desk::with(MIXED);
+    ["slurm-7.out", "job.sh", ".gitignore"].iter().for_each(|name| desk.write(name, "mine"));
+    desk.json("simulate study.toml --out .");
+    assert!(desk.read("results.csv").starts_with("model,") && desk.read("job.sh") == "mine");
+}
+
+#[test]
 fn more_replicates_build_on_those_that_were_run() {
     let desk = Desk::with(MIXED);
     desk.json("simulate study.toml --out out");
@@ -126,6 +135,19 @@ fn a_torn_or_altered_checkpoint_is_never_believed() {
 }
 
 #[test]
+fn an_altered_manifest_is_never_believed_and_costs_no_work() {
+    let desk = Desk::with(MIXED);
+    desk.json("simulate study.toml --out single");
+    desk.json("simulate study.toml --out out --shard 0/2");
+    desk.write("out/study.json", desk.read("out/study.json").replace("\"seed\":0", "\"seed\":7"));
+    for args in ["merge out", "simulate out", "simulate study.toml --seed 7 --out out"] {
+        desk.assert_refused(args, &["study.json", "damaged"]);
+    }
+    assert_noted(&desk.json("simulate study.toml --out out"), "Resumed");
+    desk.assert_same("single", "out");
+}
+
+#[test]
 fn a_folder_of_format_1_opens_and_a_later_format_is_refused() {
     let (desk, fixture) =
         (Desk::with(""), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/study/format-1"));
@@ -143,6 +165,7 @@ fn a_folder_of_format_1_opens_and_a_later_format_is_refused() {
     // Its two shares claim different CPUs.
     assert_noted(&merged, "different builds or classes of CPU");
     assert_eq!(desk.json("simulate old --dry-run")["replicates"], 0);
+    assert_noted(&desk.json("simulate old --replicates 7 --extend"), ", fingerprint ");
 
     desk.write(
         "old/study.json",

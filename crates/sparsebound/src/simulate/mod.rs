@@ -96,9 +96,9 @@ pub fn simulate_with(study: &Study, extras: &Extras) -> Result<Simulation, Simul
     };
     let folder = Folder::claim(path, &grid, &mut outline, extras.extend)?;
     let mut found = folder.recover(&outline, shard)?;
-    let is_resumed = found.books.iter().flatten().any(|ledger| !ledger.runs().is_empty());
+    let is_resumed = found.has_work();
     if !Task::all(&outline, &found.books, shard).is_empty() {
-        found.join();
+        found.join(&outline);
         let checkpoints = Mutex::new(Checkpoints::new(&folder, &outline, shard, &found)?);
         found.books = run(&outline, Some(checkpoints), found.books)?;
     }

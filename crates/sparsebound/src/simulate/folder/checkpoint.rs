@@ -16,8 +16,10 @@ use sparsebound_experiments::Ledger;
 
 use super::super::outline::{Books, Outline};
 use super::super::{Shard, SimulateError};
-use super::record::{Line, Record};
-use super::{Folder, check_format, write};
+use super::fingerprint::this_build;
+use super::record::Record;
+use super::seal::{seal, unseal};
+use super::{Folder, write};
 use crate::stored::StagedFile;
 
 const SHORTEST_WAIT: Duration = Duration::from_millis(100);
@@ -88,9 +90,8 @@ impl Folder {
         let failed = SimulateError::io("read", &path);
         for bytes in BufReader::new(File::open(&path).map_err(&failed)?).split(b'\n') {
             let bytes = bytes.map_err(&failed)?;
-            let line = Line::parse(&bytes);
-            line.iter().try_for_each(|line| check_format(&self.path, line.format))?;
-            let Some(record) = line.and_then(|line| line.record()) else {
+            let record = unseal::<Record>(&bytes).map_err(|other| other.refusal(&self.path))?;
+            let Some(record) = record else {
                 found.damaged.insert(path.clone());
                 continue;
             };
@@ -112,9 +113,13 @@ impl Folder {
 }
 
 impl Recovered {
+    pub(in crate::simulate) fn has_work(&self) -> bool {
+        self.books.iter().flatten().any(|ledger| !ledger.runs().is_empty())
+    }
+
     /// Records that this build is to add to the work.
-    pub(in crate::simulate) fn join(&mut self) {
-        self.builds.insert(this_build());
+    pub(in crate::simulate) fn join(&mut self, outline: &Outline) {
+        self.builds.insert(this_build(outline));
     }
 
     /// What the figures' reader should know, whenever they are read.
@@ -179,7 +184,7 @@ impl<'a> Checkpoints<'a> {
             for (setting, ledgers) in books.enumerate() {
                 if ledgers.borrow().iter().any(|ledger| !ledger.runs().is_empty()) {
                     let (study, builds) = (self.folder.id.clone(), self.builds.clone());
-                    Record::new(study, builds, setting, ledgers.borrow()).write(out)?;
+                    seal(out, &Record::new(study, builds, setting, ledgers.borrow()))?;
                 }
             }
             Ok(())
@@ -201,18 +206,4 @@ impl<'a> Checkpoints<'a> {
 fn parse_name(name: &str) -> Option<(Shard, u64)> {
     let mut parts = name.strip_suffix(".jsonl")?.split('.');
     Some((parts.next()?.replace("-of-", "/").parse().ok()?, parts.next()?.parse().ok()?))
-}
-
-/// The release, the platform and the vector instructions, which between them decide the last bits.
-fn this_build() -> String {
-    use std::env::consts::{ARCH, OS};
-    #[cfg(target_arch = "x86_64")]
-    let vectors = match () {
-        () if is_x86_feature_detected!("avx512dq") => " with AVX-512",
-        () if is_x86_feature_detected!("avx2") => " with AVX2",
-        () => "",
-    };
-    #[cfg(not(target_arch = "x86_64"))]
-    let vectors = "";
-    format!("sparsebound {} on {ARCH} {OS}{vectors}", env!("CARGO_PKG_VERSION"))
 }

@@ -9,7 +9,9 @@
 //! Files take their place whole, by renaming, and no lock is needed.
 
 mod checkpoint;
+mod fingerprint;
 mod record;
+mod seal;
 
 use std::fs;
 use std::io::{self, BufWriter, ErrorKind, Write};
@@ -17,12 +19,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use nalgebra::DMatrix;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
-use super::grid::Grid;
+use self::seal::{seal, unseal};
+use super::grid::{GIVEN, Grid};
 use super::outline::{Outline, digest};
-use super::{SimulateError, Simulation, Study};
+use super::{Shard, SimulateError, Simulation, Study};
 use crate::stored::StagedFile;
 pub(super) use checkpoint::{Checkpoints, Recovered};
 
@@ -30,6 +33,7 @@ pub(super) use checkpoint::{Checkpoints, Recovered};
 const FORMAT: u32 = 1;
 const MANIFEST: &str = "study.json";
 const DESIGN: &str = "design.json";
+const TO_MEND: &str = "If it holds a study's work, run that study into it as at first";
 
 pub(super) struct Folder {
     path: PathBuf,
@@ -38,10 +42,10 @@ pub(super) struct Folder {
 }
 
 #[derive(Serialize)]
-struct Stored<T> {
+struct Results<'a> {
     format: u32,
     #[serde(flatten)]
-    contents: T,
+    simulation: &'a Simulation,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -67,22 +71,28 @@ impl Folder {
     }
 
     /// The folder at `path` if it is that of the study with this outline, with the outline that it
-    /// holds; `None` if it is absent or empty. Nothing is written.
+    /// holds unless that was lost; `None` if it is absent or empty. Nothing is written.
     pub(super) fn find(
         path: &Path,
         outline: &Outline,
         extend: bool,
-    ) -> Result<Option<(Self, Outline)>, SimulateError> {
+    ) -> Result<Option<(Self, Option<Outline>)>, SimulateError> {
         // Listed first, since another share may be making the folder at this moment.
         let stranger = first_stranger(path)?;
-        let Some(Manifest { id, outline: held, .. }) = read(path, MANIFEST)? else {
-            let refuse = |name| {
-                SimulateError::folder(
-                    path,
-                    format!("is not a study's folder, and is not empty: it holds {name:?}"),
-                )
-            };
-            return stranger.map(refuse).map_or(Ok(None), Err);
+        let Manifest { id, outline: held, .. } = match (read(path, MANIFEST), stranger) {
+            (Ok(Some(manifest)), _) => manifest,
+            (Ok(None), None) => return Ok(None),
+            (unread, stranger) => {
+                // Each checkpoint says whose it is, so the work outlives the manifest.
+                let folder = Self { path: path.to_owned(), id: digest(&outline.identity) };
+                if folder.recover(outline, Shard::WHOLE).is_ok_and(|found| found.has_work()) {
+                    return Ok(Some((folder, None)));
+                }
+                let name = unread.map(|_| stranger.unwrap_or_default())?;
+                let reason =
+                    format!("is not a study's folder, and is not empty: it holds {name:?}");
+                return Err(SimulateError::folder(path, reason));
+            }
         };
         let differs = |part: &&String| held.identity.get(*part) != outline.identity.get(*part);
         let mut parts: Vec<&str> =
@@ -106,7 +116,7 @@ impl Folder {
                 "holds a different study, with {has} replicates: raise them to {asked} with `extend`, or use another folder"
             )
         } else {
-            return Ok(Some((Self { path: path.to_owned(), id }, held)));
+            return Ok(Some((Self { path: path.to_owned(), id }, Some(held))));
         };
         Err(SimulateError::folder(path, reason))
     }
@@ -127,27 +137,36 @@ impl Folder {
             grid.add_theory(outline)?;
             fs::create_dir_all(path).map_err(SimulateError::io("create", path))?;
             let manifest = manifest(&digest(&outline.identity), outline);
-            write(&path.join(MANIFEST), StagedFile::commit_if_new, |out| to_json(out, &manifest))?;
+            write(&path.join(MANIFEST), StagedFile::commit_if_new, |out| seal(out, &manifest))?;
             // Another study may have got there first.
             found = Self::find(path, outline, extend)?;
         }
         let (folder, held) =
             found.ok_or_else(|| SimulateError::folder(path, "was emptied while in use"))?;
-        let Outline { title, plot, extent, .. } = outline.clone();
-        *outline = Outline { title, plot, extent, ..held.clone() };
-        if *outline != held {
-            folder.replace(MANIFEST, |out| to_json(out, &manifest(&folder.id, outline)))?;
+        if let Some(held) = held.clone() {
+            let Outline { title, plot, extent, .. } = outline.clone();
+            *outline = Outline { title, plot, extent, ..held };
+        } else {
+            grid.add_theory(outline)?;
         }
-        if let Some(given) = grid.given.as_ref().filter(|_| !path.join(DESIGN).exists()) {
+        if held.as_ref() != Some(outline) {
+            folder.replace(MANIFEST, |out| seal(out, &manifest(&folder.id, outline)))?;
+        }
+        if let Some(given) = &grid.given
+            && !matches!(read::<IgnoredAny>(path, DESIGN), Ok(Some(_)))
+        {
             let design = StoredDesign { rows: given.x.nrows(), entries: given.x.as_slice() };
-            folder.replace(DESIGN, |out| to_json(out, &design))?;
+            folder.replace(DESIGN, |out| seal(out, &design))?;
         }
         StagedFile::sweep(path);
         Ok(folder)
     }
 
     pub(super) fn publish(&self, simulation: &Simulation) -> Result<(), SimulateError> {
-        self.replace("results.json", |out| to_json(out, simulation))?;
+        self.replace("results.json", |out| {
+            serde_json::to_writer(&mut *out, &Results { format: FORMAT, simulation })?;
+            writeln!(out)
+        })?;
         self.replace("results.csv", |out| simulation.table().write_csv(out))?;
         self.replace("report.html", |out| out.write_all(simulation.page().to_html().as_bytes()))
     }
@@ -168,12 +187,15 @@ impl Study {
     /// # Errors
     /// If that is not a study's folder.
     pub fn from_folder(path: &Path) -> Result<Self, SimulateError> {
-        let mut study = Self::from_deserializer(existing_manifest(path)?.study)?;
-        if let Some(StoredDesign::<Vec<f64>> { rows, entries }) = read(path, DESIGN)? {
+        let Manifest { study, outline, .. } = existing_manifest(path)?;
+        let mut study = Self::from_deserializer(study)?;
+        if outline.entries.iter().any(|entry| entry.setting.design.as_deref() == Some(GIVEN)) {
+            let lost = || SimulateError::folder(path, format!("has lost its {DESIGN}. {TO_MEND}"));
+            let StoredDesign::<Vec<f64>> { rows, entries } =
+                read(path, DESIGN)?.ok_or_else(lost)?;
             let columns =
                 entries.len().checked_div(rows).filter(|columns| columns * rows == entries.len());
-            let columns = columns
-                .ok_or_else(|| SimulateError::folder(path, format!("has a damaged {DESIGN}")))?;
+            let columns = columns.ok_or_else(lost)?;
             study.design_matrix = Some(Arc::new(DMatrix::from_vec(rows, columns, entries)));
             study.standardize = Some(false);
         }
@@ -188,14 +210,18 @@ fn existing_manifest(path: &Path) -> Result<Manifest, SimulateError> {
     })
 }
 
-/// The name of something in the folder, other than what systems and killed writers leave.
+/// The name of something in the folder, other than hidden files and what people keep beside a
+/// study: its file, and the scripts and logs of its jobs. A study writes no such name.
 fn first_stranger(path: &Path) -> Result<Option<String>, SimulateError> {
     let entries = match fs::read_dir(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         entries => entries.map_err(SimulateError::io("use the folder", path))?,
     };
     let is_litter = |name: &str| {
-        name.starts_with(StagedFile::PREFIX) || matches!(name, "lost+found" | ".DS_Store")
+        let ending = name.rsplit_once('.').map(|(_, ending)| ending);
+        name.starts_with('.')
+            || name == "lost+found"
+            || matches!(ending, Some("toml" | "sh" | "sbatch" | "log" | "out" | "err"))
     };
     let names = entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
     Ok(names.filter(|name| !is_litter(name)).min())
@@ -203,34 +229,14 @@ fn first_stranger(path: &Path) -> Result<Option<String>, SimulateError> {
 
 /// The file of this name in `folder`, if there is one.
 fn read<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<Option<T>, SimulateError> {
-    #[derive(Deserialize)]
-    struct Header {
-        format: u32,
-    }
     let path = folder.join(name);
     let bytes = match fs::read(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         bytes => bytes.map_err(SimulateError::io("read", &path))?,
     };
-    let foreign = |error| {
-        SimulateError::folder(
-            folder,
-            format!("has a {name} that is damaged, or is not a study's: {error}"),
-        )
-    };
-    check_format(folder, serde_json::from_slice::<Header>(&bytes).map_err(foreign)?.format)?;
-    serde_json::from_slice(&bytes).map(Some).map_err(foreign)
-}
-
-fn check_format(folder: &Path, format: u32) -> Result<(), SimulateError> {
-    let reason =
-        || format!("has a file in format {format}, and this release reads format {FORMAT}");
-    if format == FORMAT { Ok(()) } else { Err(SimulateError::folder(folder, reason())) }
-}
-
-fn to_json(out: &mut dyn Write, contents: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, &Stored { format: FORMAT, contents })?;
-    writeln!(out)
+    let record = unseal(&bytes).map_err(|other| other.refusal(folder))?;
+    let reason = || format!("has a {name} that is damaged, or is not a study's. {TO_MEND}");
+    record.map(Some).ok_or_else(|| SimulateError::folder(folder, reason()))
 }
 
 fn write(

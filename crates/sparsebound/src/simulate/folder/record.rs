@@ -1,16 +1,12 @@
 //! One line of a checkpoint: what has been run of one setting.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
 use sparsebound_experiments::{Average, Ledger, Summary};
 
 use super::super::Measure;
-use super::super::outline::digest;
-use super::FORMAT;
 
 #[derive(Deserialize, Serialize)]
 pub(super) struct Record {
@@ -31,26 +27,6 @@ struct Run {
     first_failure: Option<(u64, String)>,
 }
 
-/// A record with its digest, so that one which was torn or altered is never believed.
-#[derive(Deserialize, Serialize)]
-pub(super) struct Line<'a> {
-    pub(super) format: u32,
-    digest: &'a str,
-    #[serde(borrow)]
-    record: &'a RawValue,
-}
-
-impl<'a> Line<'a> {
-    /// The line, unless it is damaged.
-    pub(super) fn parse(bytes: &'a [u8]) -> Option<Self> {
-        serde_json::from_slice(bytes).ok().filter(|line: &Self| line.digest == digest(line.record))
-    }
-
-    pub(super) fn record(&self) -> Option<Record> {
-        serde_json::from_str(self.record.get()).ok()
-    }
-}
-
 impl Record {
     pub(super) fn new(
         study: String,
@@ -67,15 +43,6 @@ impl Record {
         };
         let cells = ledgers.iter().map(|ledger| ledger.runs().iter().map(run).collect()).collect();
         Self { study, builds, setting, cells }
-    }
-
-    pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let record = &to_raw_value(self)?;
-        serde_json::to_writer(
-            &mut *out,
-            &Line { format: FORMAT, digest: &digest(record), record },
-        )?;
-        writeln!(out)
     }
 
     pub(super) fn into_ledgers(self) -> Option<Vec<Ledger>> {

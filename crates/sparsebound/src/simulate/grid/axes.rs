@@ -5,7 +5,7 @@ use super::super::{Model, Setting, SimulateError, Study};
 use crate::generate::Design;
 
 /// The name of the user's own design.
-pub(super) const GIVEN: &str = "given";
+pub(in crate::simulate) const GIVEN: &str = "given";
 const MOST_SETTINGS: usize = 10_000;
 
 /// The models of the study, once each.

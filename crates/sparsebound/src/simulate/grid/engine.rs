@@ -229,7 +229,8 @@ impl Grid<'_> {
         })
     }
 
-    /// The sparsity, the size of the largest signal before any scaling, and the noise.
+    /// The sparsity, the size of the smallest signal before any scaling, and the noise. They give
+    /// the class that the bounds are over, and that the rules are told of.
     pub(super) fn sizes(
         &self,
         setting: &Setting,
@@ -241,19 +242,21 @@ impl Grid<'_> {
             .map_err(|error| self.impossible(setting, "s", error))?;
         let a = SignalStrength::new(setting.a.unwrap_or(1.0))
             .map_err(|error| self.impossible(setting, "a", error))?;
-        Ok((sparsity, a, noise))
+        // A decay below zero is refused with the signal.
+        let fall = (setting.s as f64).powf(setting.decay.unwrap_or(0.0)).max(1.0);
+        Ok((sparsity, SignalStrength::new(a.get() / fall).unwrap_or(a), noise))
     }
 
     fn signal(&self, setting: &Setting) -> Result<(Signal, NoiseLevel), SimulateError> {
-        let (_, a, noise) = self.sizes(setting)?;
-        let size = setting.snr.map_or(a.get(), |snr| noise.get() * snr.max(0.0).sqrt());
+        let (a, noise) = (setting.a.unwrap_or(1.0), self.sizes(setting)?.2);
+        let size = setting.snr.map_or(a, |snr| noise.get() * snr.max(0.0).sqrt());
         check_resolution(size, noise).map_err(|error| self.impossible(setting, "a", error))?;
         if setting.s > 0 {
             check_loss(abs_moment(NoiseLevel::UNIT, self.q).get())
                 .map_err(|error| self.impossible(setting, "q", error))?;
         }
         let pattern = setting.decay.map_or(Pattern::Constant, Pattern::Decaying);
-        let coefficients = Coefficients::Sparse { p: setting.p, s: setting.s, a: a.get(), pattern };
+        let coefficients = Coefficients::Sparse { p: setting.p, s: setting.s, a, pattern };
         let (placement, random_signs) = (self.study.placement, self.study.random_signs);
         let signal = Recipe { placement, random_signs, ..Recipe::new(coefficients) }.signal();
         let at_fault =

@@ -20,6 +20,7 @@ use super::study::Key;
 use super::{Measure, Model, OwnEstimator, Setting, SimulateError, Study};
 use crate::generate::Placement;
 use crate::rules::Weights;
+pub(super) use axes::GIVEN;
 pub(super) use engine::Scratch;
 
 const MOST_CELLS: usize = 100_000;

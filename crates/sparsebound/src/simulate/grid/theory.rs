@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use sparsebound_bounds::{Value, best_lower, oracle_risk, thm3_lower};
-use sparsebound_core::{NoiseLevel, SignalStrength};
+use sparsebound_core::NoiseLevel;
 use sparsebound_experiments::Exact;
 
 use super::super::outline::{Entry, Outline};
@@ -28,14 +28,10 @@ impl Grid<'_> {
     }
 
     fn add_bounds(&self, Entry { setting, .. }: &mut Entry) -> Result<(), SimulateError> {
-        let ((sparsity, a, noise), q) = (self.sizes(setting)?, self.q);
+        let ((sparsity, smallest, noise), q) = (self.sizes(setting)?, self.q);
         let (n, s) = (setting.n.unwrap_or(1) as f64, setting.s as f64);
-        let smallest = SignalStrength::new(a.get() / s.max(1.0).powf(setting.decay.unwrap_or(0.0)));
         // An orthogonal design is the means model with this noise.
-        let (Ok(smallest), Ok(reduced)) = (smallest, NoiseLevel::new(noise.get() / n.sqrt()))
-        else {
-            return Ok(());
-        };
+        let Ok(reduced) = NoiseLevel::new(noise.get() / n.sqrt()) else { return Ok(()) };
         let oracle = oracle_risk(sparsity, reduced, q);
         let is = |design: Design| setting.design == Some(name_of(design));
         let (lower, oracle) = match &self.given {

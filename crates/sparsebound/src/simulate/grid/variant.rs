@@ -1,6 +1,6 @@
 //! From a study's rule sets to single rules, each with one value of its options.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::super::study::{Key, name_of};
 use super::super::{Model, Procedure, RuleSet, SimulateError, Study, Tuning};
@@ -106,7 +106,14 @@ pub(super) fn labels(variants: &[Variant]) -> Vec<String> {
         let telling = own.iter().filter(|option| namesakes().any(|(_, its)| !its.contains(option)));
         telling.fold(variant.procedure.to_string(), |label, option| format!("{label}, {option}"))
     };
-    variants.iter().zip(&options).map(label).collect()
+    // Two lists of weights have the same words, and a plot must not join their points.
+    let mut seen = HashMap::new();
+    let numbered =
+        |label: String| match *seen.entry(label.clone()).and_modify(|n| *n += 1).or_insert(1) {
+            1 => label,
+            count => format!("{label} ({count})"),
+        };
+    variants.iter().zip(&options).map(label).map(numbered).collect()
 }
 
 /// The variants of each of `models`, in the order of the study.

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Deserializer};
+use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::{RuleSet, Study};
@@ -96,7 +97,8 @@ impl Study {
             line: error.span().map(|span| line_at(span.start)),
             reason: with_suggestion(error.message()),
         };
-        let (table, mut lines) = (DeTable::parse(text).map_err(located)?, Lines::default());
+        let (mut table, mut lines) = (DeTable::parse(text).map_err(located)?, Lines::default());
+        gather_options(table.get_mut());
         lines.note("", table.get_ref(), &line_at);
         let study = Self::deserialize(toml::de::Deserializer::from(table)).map_err(located)?;
         Ok(Self { lines, ..study })
@@ -115,6 +117,27 @@ impl Study {
     pub(in crate::simulate) fn refusal(&self, key: Key, reason: impl ToString) -> SimulateError {
         SimulateError::Invalid { line: self.lines.of(key), reason: reason.to_string() }
     }
+}
+
+/// Where the rules are only named, their options may stand beside them, as on the command line.
+/// This puts the names and the options in one table.
+fn gather_options(study: &mut DeTable) {
+    let names = study.get("rule").or(study.get("rules")).map(Spanned::get_ref);
+    let is_name = |value: &Spanned<DeValue>| value.get_ref().is_str();
+    let are_names =
+        |rules: &DeValue| rules.as_array().map_or(rules.is_str(), |all| all.iter().all(is_name));
+    if !names.is_none_or(are_names) {
+        return;
+    }
+    let mut set =
+        DeTable::from_iter(RuleSet::OPTIONS.iter().filter_map(|&key| study.remove_entry(key)));
+    let Some(mut span) = set.keys().next().map(Spanned::span) else { return };
+    let mut key = "rule".into();
+    if let Some((its, names)) = study.remove_entry("rule").or_else(|| study.remove_entry("rules")) {
+        (span, key) = (its.span(), its.into_inner());
+        set.insert(Spanned::new(span.clone(), "name".into()), names);
+    }
+    study.insert(Spanned::new(span.clone(), key), Spanned::new(span, DeValue::Table(set)));
 }
 
 /// Rewords what serde says of an unknown name, which quotes it and then all that it could be.

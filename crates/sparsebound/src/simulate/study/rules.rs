@@ -44,7 +44,7 @@ pub struct RuleSet {
     /// The `s` that scaled, adaptive and top are told. By default the setting's.
     #[serde(deserialize_with = "counts", skip_serializing_if = "Vec::is_empty")]
     pub assumed_s: Vec<u64>,
-    /// The `a` that scaled is told. By default the setting's.
+    /// The `a` that scaled is told. By default the size of the setting's smallest signal.
     #[serde(deserialize_with = "list", skip_serializing_if = "Vec::is_empty")]
     pub assumed_a: Vec<f64>,
     /// Subset chooses by each of these. Given no way to choose, it takes the default of
