@@ -54,11 +54,12 @@ jobs:
           python-version: "3.12"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
 
+      # Its own target folder, since the wheel's container could not run build scripts made here.
       - name: Build the command, and try it
         run: |
-          cargo build --locked --release --package sparsebound-cli
+          cargo build --locked --release --package sparsebound-cli --target-dir command
           mkdir -p dist sparsebound
-          cp target/release/sparsebound${{ matrix.suffix }} README.md CHANGELOG.md LICENSE-* sparsebound
+          cp command/release/sparsebound${{ matrix.suffix }} README.md CHANGELOG.md LICENSE-* sparsebound
           cp -R docs sparsebound
           sparsebound/sparsebound generate --n 300 --p 100 --s 4 --out data.csv
           sparsebound/sparsebound select data.csv --response y | grep 'Proved optimal'
