@@ -323,6 +323,30 @@ fn the_objective_of_a_nearly_exact_fit_keeps_its_digits() {
 }
 
 #[test]
+fn a_penalty_below_rounding_is_not_proved_by_pulls_that_round_to_zero() {
+    // The response is what the two columns differ by, which their Gram matrix is too coarse to see.
+    let x =
+        DMatrix::from_fn(4, 2, |i, j| [1.0, 1.0, -1.0, -1.0][i] + [1e-9, -1e-9][i % 2] * j as f64);
+    let case = Case { x, y: vec![2.0, 0.0, 0.0, -2.0], ..Case::new(4, 2, 0.0, 0) };
+    let slope = Penalty::Slope { level: Level::new(0.1).unwrap() };
+    for penalty in [Penalty::LASSO, Penalty::Lasso { l1_ratio: 0.0 }, slope] {
+        let point =
+            &case.path(&Method { grid: Grid::Given(vec![1e-30]), ..Method::new(penalty) })[0];
+        // An exact fit has an objective under 1e-11.
+        let lower_bound = point.objective.unwrap() * (1.0 - point.duality_gap.unwrap());
+        assert!(lower_bound < 1e-11, "{point:?}");
+    }
+    // Here the pulls do round to zero, but could as well have been 1e14 times alpha.
+    let case = Case {
+        x: DMatrix::from_column_slice(4, 1, &[1.0, 1.0, -1.0, -1.0]),
+        terms: Terms::single_columns(1),
+        ..case
+    };
+    let method = Method { grid: Grid::Given(vec![1e-30]), ..Method::new(Penalty::LASSO) };
+    assert_eq!(case.path(&method)[0].status, Convergence::Unconverged);
+}
+
+#[test]
 fn the_relaxed_lasso_runs_from_the_lasso_to_least_squares() {
     for seed in 0..60 {
         let case = Case::awkward(seed);

@@ -63,7 +63,7 @@ pub(super) fn trace(
         }
         points.push(point);
         let room = design.freedom() - model.columns.len();
-        if points.len() == method.grid.len() || rss.sqrt() <= design.noise_in_response() {
+        if points.len() == method.grid.points() || rss.sqrt() <= design.noise_in_response() {
             return Ok(());
         }
         candidates.retain(|candidate| candidate.columns.len() <= room);

@@ -117,7 +117,8 @@ impl Default for Grid {
 }
 
 impl Grid {
-    pub(super) fn len(&self) -> usize {
+    /// The number of values of `α`, or the most steps.
+    pub fn points(&self) -> usize {
         match self {
             Self::Spaced { points, .. } => *points,
             Self::Given(alphas) => alphas.len(),
@@ -125,8 +126,8 @@ impl Grid {
     }
 
     fn check(&self) -> Result<(), InvalidParameter> {
-        let is_in_range = (1..=MAX_POINTS).contains(&self.len());
-        require(is_in_range, "the number of points", "from 1 to 100000", self.len() as f64)?;
+        let is_in_range = (1..=MAX_POINTS).contains(&self.points());
+        require(is_in_range, "the number of points", "from 1 to 100000", self.points() as f64)?;
         match *self {
             Self::Spaced { least_ratio: None, .. } => Ok(()),
             Self::Spaced { least_ratio: Some(ratio), .. } => {
@@ -205,7 +206,8 @@ impl Method {
     ) -> Result<Path, RegressionError> {
         let mut path = Path { rows: data.rows(), ..Path::default() };
         let is_forward = self.penalty == Penalty::Forward;
-        let factorise = is_forward && forward::gains_from_factor(data.x.ncols(), self.grid.len());
+        let factorise =
+            is_forward && forward::gains_from_factor(data.x.ncols(), self.grid.points());
         let standardise = self.standardise || is_forward;
         let traced = Design::new(data, standardise, factorise, &|| go_on(proceed, 0));
         let traced = traced.and_then(|design| {

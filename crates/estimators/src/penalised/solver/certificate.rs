@@ -37,9 +37,18 @@ impl Progress {
 
 /// The duality gap of a norm penalty, as a sum that does not cancel. The dual point is the residual
 /// over `excess`, the dual norm of the pulls, if that is above 1. `paid` is `Σ βⱼ pullⱼ`.
-pub(super) fn duality_gap(rss: f64, penalty: f64, paid: f64, excess: f64) -> f64 {
-    let shrink = excess.max(1.0).recip();
-    0.5 * rss * (1.0 - shrink).powi(2) + (penalty - shrink * paid).max(0.0)
+///
+/// Pulls that round to zero prove nothing about a `lambda` that is smaller than their `error`.
+pub(super) fn duality_gap(
+    rss: f64,
+    penalty: f64,
+    paid: f64,
+    excess: f64,
+    (error, lambda): (f64, f64),
+) -> f64 {
+    let (rss, blur) = (rss + error * error / f64::EPSILON, error / lambda);
+    let shrink = |excess: f64| excess.max(1.0).recip();
+    0.5 * rss * (1.0 - shrink(excess + blur)).powi(2) + (penalty - shrink(excess) * paid).max(0.0)
 }
 
 /// `gap / objective`, which is 0 where both are.

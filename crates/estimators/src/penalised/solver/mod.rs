@@ -64,7 +64,7 @@ pub(super) fn trace(
     let mut working = Working::new(design, may_crowd);
     let count = design.candidates.len();
     // A long path through tall data takes in most columns, and few cost next to nothing.
-    let is_long = method.grid.len() >= 20 && method.max_size.is_none();
+    let is_long = method.grid.points() >= 20 && method.max_size.is_none();
     if (is_long && count <= design.rows()) || count <= 32 {
         working.complete(&|| go_on(proceed, 0))?;
     }
@@ -127,7 +127,7 @@ impl Tracer<'_> {
             let rss = design.trusted_rss(&self.working.coefficients(), found.rss);
             let objective = (found.objective - 0.5 * found.rss) + 0.5 * rss;
             let shortfall = match is_convex {
-                true => share(found.shortfall * found.objective, objective),
+                true => share(found.shortfall * found.objective, objective).max(found.shortfall),
                 false => found.shortfall,
             };
             let status = match shortfall <= method.tolerance {

@@ -55,13 +55,14 @@ impl Solver for Separable<'_> {
     ) -> Result<Certificate, RegressionError> {
         let shape = self.shape(lambda);
         // Under a heavy ridge the whole fit gains so little that a wrong one would have a small gap.
-        let tolerance = tolerance / (1.0 + shape.first().curvature.max(0.0));
+        let ridge = shape.first().curvature.max(0.0);
+        let of_gain = tolerance / (1.0 + ridge);
         if working.gram().is_none() {
-            return solve_dual(&shape, working, tolerance, watch);
+            return solve_dual(&shape, working, of_gain, watch);
         }
         // With a ridge the gap goes as the square of the coefficients' error, and not as the error.
-        let has_ridge = shape.first().curvature > 0.0;
-        let tolerance = if has_ridge { tolerance * tolerance.max(1e-7) } else { tolerance };
+        let squared = if ridge > 0.0 { tolerance * tolerance.max(1e-7) } else { tolerance };
+        let tolerance = squared.min(of_gain);
         let mut progress = Progress::new(10);
         loop {
             watch()?;
@@ -247,9 +248,11 @@ fn certify(shape: &Shape, working: &Working) -> Certificate {
                 0.5 * (net - within).powi(2) / ridge + (lambda * beta.abs() - beta * within);
         }
     }
-    let mut gap = duality_gap(rss + ridge * squares, lambda * sizes, paid, largest / lambda);
+    let error = working.error_in_pulls();
+    let excess = largest / lambda;
+    let mut gap = duality_gap(rss + ridge * squares, lambda * sizes, paid, excess, (error, lambda));
     if ridge > 0.0 {
-        gap = gap.min(conjugate_gap);
+        gap = gap.min(conjugate_gap + 0.5 * error * error / ridge);
     }
     Certificate { rss, objective, shortfall: share(gap, objective) }
 }

@@ -151,7 +151,8 @@ impl Slope {
         let penalty = lambda * inner(&sizes, &self.weights);
         let mut pulls: Vec<f64> = working.pulls().iter().map(|pull| pull.abs()).collect();
         let (rss, paid) = (working.rss(), inner(working.beta(), working.pulls()));
-        let gap = duality_gap(rss, penalty, paid, self.dual_norm(&mut pulls) / lambda);
+        let rounding = (working.error_in_pulls(), lambda * self.weights.first().unwrap_or(&1.0));
+        let gap = duality_gap(rss, penalty, paid, self.dual_norm(&mut pulls) / lambda, rounding);
         let objective = 0.5 * rss + penalty;
         Certificate { rss, objective, shortfall: share(gap, objective) }
     }

@@ -21,6 +21,7 @@ pub(super) struct Working<'a> {
     /// Given up when the fit has far more columns than rows, and the residual is the shorter way.
     gram: Option<Vec<Vec<Lanes>>>,
     squared_lengths: Vec<f64>,
+    response_length: f64,
     with_response: Vec<Lanes>,
     beta: Vec<f64>,
     pulls: Vec<Lanes>,
@@ -37,6 +38,7 @@ impl<'a> Working<'a> {
             values: Vec::new(),
             gram: Some(Vec::new()),
             squared_lengths: Vec::new(),
+            response_length: design.length_of_response(),
             with_response: Vec::new(),
             beta: Vec::new(),
             pulls: Vec::new(),
@@ -128,11 +130,17 @@ impl<'a> Working<'a> {
         products
     }
 
+    /// About how far rounding can have moved a pull.
+    pub(super) fn error_in_pulls(&self) -> f64 {
+        let fitted = |place: usize| self.beta[place].abs() * self.squared_lengths[place].sqrt();
+        f64::EPSILON * (self.response_length + self.active().map(fitted).sum::<f64>())
+    }
+
     /// By subtraction, so to about 1e-16 of the total.
     pub(super) fn rss(&self) -> f64 {
         let fitted = self.beta.iter().zip(flat(&self.with_response)).zip(self.pulls());
         let explained: f64 = fitted.map(|((beta, first), now)| beta * (first + now)).sum();
-        (self.design.length_of_response().powi(2) - explained).max(0.0)
+        (self.response_length.powi(2) - explained).max(0.0)
     }
 
     /// Sets each coefficient in turn to `minimise(coefficient, pull, squared length)`.
