@@ -28,7 +28,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "C|median", allow_hyphen_values = true)]
     center: Option<Center>,
     /// The rule
-    #[arg(long, value_name = "R", default_value_t, help_heading = "Rule")]
+    #[arg(long, value_name = "R", ignore_case = true, default_value_t, help_heading = "Rule")]
     rule: RuleName,
     /// Penalty weight, for minimax, consistent, and slope with log weights [default: 2.1]
     #[arg(long, value_name = "G", help_heading = "Rule")]

@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use serde::{Serialize, Serializer};
 use sparsebound::fdr::{
-    Adjusted, Discoveries, FdrError, Kind, Method, NullChoice, Options, Probability, Side, fdr_with,
+    Adjusted, Discoveries, FdrError, Kind, Method, NullChoice, Options, Probability, Side,
+    fdr_of_column,
 };
 use sparsebound::parse_count;
 
@@ -20,22 +21,22 @@ pub(crate) struct Args {
     #[arg(long, requires = "json")]
     adjusted: bool,
     /// What the values are
-    #[arg(long)]
+    #[arg(long, ignore_case = true)]
     kind: Kind,
     /// Degrees of freedom of the t statistics
     #[arg(long, value_name = "D")]
     df: Option<f64>,
     /// Which scores count against the null [default: two]
-    #[arg(long)]
+    #[arg(long, ignore_case = true)]
     side: Option<Side>,
     /// The null distribution of the scores
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
     null: NullChoice,
     /// The false discovery rate or, for holm, the family-wise error rate
     #[arg(long, value_name = "Q", default_value_t = Options::default().level)]
     level: f64,
     /// How the p-values are adjusted
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
     method: Method,
     /// Number of tests, if more than the values; the others count as p = 1
     #[arg(long, value_name = "M", value_parser = parse_count)]
@@ -74,10 +75,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     options.check()?;
     let mut session = Session::open(&args.vector, None, None)?;
     let (values, cancel, start) = (session.input.values(), &session.cancel, Instant::now());
-    let mut found = fdr_with(values, &options, cancel).map_err(|error| match error {
-        FdrError::Value(fault) => in_column(fault, session.input.name()),
-        _ => error.into(),
-    })?;
+    let mut found =
+        fdr_of_column(&session.input, &options, cancel).map_err(|error| match error {
+            FdrError::Value(fault) => in_column(fault, session.input.name()),
+            _ => error.into(),
+        })?;
     let is_wanted = args.adjusted || session.writes_rows();
     let adjusted = is_wanted.then(|| found.adjusted(values, cancel)).transpose()?;
     let compute = start.elapsed();

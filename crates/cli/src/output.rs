@@ -84,8 +84,8 @@ impl Destination {
         inputs: &[&Path],
         mut taken: impl Iterator<Item = &'a Self>,
     ) -> anyhow::Result<Self> {
-        const OTHER_FORMATS: [&str; 9] =
-            ["png", "pdf", "jpg", "jpeg", "xlsx", "parquet", "npy", "npz", "gz"];
+        const OTHER_FORMATS: [&str; 11] =
+            ["png", "pdf", "jpg", "jpeg", "tsv", "xls", "xlsx", "parquet", "npy", "npz", "gz"];
         ensure!(
             !OTHER_FORMATS.iter().any(|format| path.extension() == Some(format.as_ref())),
             "{option} cannot write {}: plots are SVG, reports HTML, models JSON and tables CSV",

@@ -141,8 +141,41 @@ fn bad_input_is_refused_by_name() {
         ("--kind z --null empirical", "z\n1\n1\n2\n", &["MAD is 0"]),
         ("--kind z --null empirical --tests 9", "z\n1\n2\n4\n", &["every test"]),
         ("--kind z", "id,z\n1,0.5\n", &["id and z", "--column"]),
+        ("--kind z --out rows.tsv", "z\n1\n", &["tables CSV"]),
         ("--kind z --json --out -", "z\n1\n", &["--out"]),
     ] {
         assert_refused(&format!("fdr - {options}"), input, causes);
     }
+}
+
+#[test]
+fn p_values_below_the_smallest_double_keep_their_size_and_their_text() {
+    // Far down, a row is parsed in a block, and not cell by cell.
+    let nulls = "n;0,9\n".repeat(2995);
+    let file = format!("id;p\na;1e-400\n{nulls}b;2,5E-1000\nc;0\nd;1,234e-322\ne;0,00001\n");
+    for file in [file.replace(',', ".").replace(';', ","), file] {
+        let rows = rows_out("fdr --kind p", &file);
+        for (place, text, log10_p, rank) in [
+            (0, "1e-400", -400.0, 3.0),
+            (2996, "2.5E-1000", 2.5_f64.log10() - 1000.0, 2.0),
+            (2998, "1.234e-322", 1.234_f64.log10() - 322.0, 4.0),
+            (2999, "1e-5", -5.0, 5.0),
+        ] {
+            let found = ["log10_p", "log10_adjusted"].map(|name| parsed(&rows[place][name]));
+            let right = [log10_p, log10_p + f64::log10(3000.0 / rank)];
+            assert_relative_eq!(found[..], right[..], max_relative = 1e-14);
+            assert_eq!([&rows[place]["p"], &rows[place]["discovery"]], [text, "1"]);
+        }
+        assert_eq!([&rows[2997]["p"], &rows[2997]["log10_adjusted"]], ["0.0", "-inf"]);
+        let leaders = json("fdr --kind p", &file)["leaders"].take();
+        let ids = Vec::from_iter(leaders.as_array().unwrap().iter().map(|leader| &leader["id"]));
+        assert_eq!(ids, ["c", "b", "a", "d", "e"]);
+    }
+    assert_refused("fdr - --kind p", "p\n1e-400\n-800\n", &["row 2", "between 0 and 1"]);
+}
+
+#[test]
+fn signs_in_other_columns_come_back_as_they_were_but_formulas_do_not() {
+    let rows = rows_out("fdr --kind p", "strand,p\n+,0.1\n-,0.2\n+/-,0.3\n-A1,0.4\n");
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| &row["strand"])), ["+", "-", "+/-", "'-A1"]);
 }

@@ -36,6 +36,20 @@ pub(crate) fn number(cell: &[u8]) -> Option<f64> {
     fast_float2::parse(cell).ok().or_else(|| respelt_number(cell))
 }
 
+/// Whether `value`, parsed from `cell`, is finite and can have lost no digits to underflow.
+#[inline]
+pub(crate) fn is_ordinary(value: f64, cell: &[u8]) -> bool {
+    (f64::MIN_POSITIVE..=f64::MAX).contains(&value.abs())
+        || value.is_finite() && !cell.iter().skip(1).any(|&byte| byte == b'-')
+}
+
+/// The natural logarithm of a positive number with an exponent, however small.
+pub(crate) fn logarithm(cell: &str) -> Option<f64> {
+    let (mantissa, exponent) = cell.split_once(['e', 'E'])?;
+    let [mantissa, exponent] = [mantissa, exponent].map(|part| number(part.as_bytes()));
+    Some(mantissa?.ln() + exponent? * std::f64::consts::LN_10).filter(|ln| ln.is_finite())
+}
+
 /// As [`number`], with truth values as the 1 and 0 that Parquet and Excel files give for them.
 pub(crate) fn number_or_truth(cell: &[u8]) -> Option<f64> {
     let truth = || ["false", "true"].iter().position(|w| w.as_bytes().eq_ignore_ascii_case(cell));

@@ -1,6 +1,6 @@
 //! One column: reading its cells, then deciding what kind of variable they make.
 
-use crate::cell::{is_missing, number, number_or_truth};
+use crate::cell::{is_missing, is_ordinary, number, number_or_truth};
 use crate::decimal::DecimalMarks;
 use crate::levels::{Dictionary, Level, amount, similar_pair};
 use crate::schema::Role;
@@ -37,6 +37,8 @@ pub(crate) struct Column {
     dictionary: Dictionary,
     /// Its cells, if they are carried and not stored.
     pub(crate) spool: Option<Box<Spool>>,
+    /// In a numeric column, the place and text of each number that may be too small for a double.
+    pub(crate) tiny: Vec<(usize, String)>,
 }
 
 impl Column {
@@ -52,6 +54,7 @@ impl Column {
             first_truth: None,
             dictionary,
             spool: matches!(role, Role::Carried | Role::Undecided).then(Box::default),
+            tiny: Vec::new(),
         }
     }
 
@@ -66,7 +69,7 @@ impl Column {
         // Nearly every cell of a large file is an ordinary number below other numbers.
         if self.has_numbers()
             && let Ok(value) = fast_float2::parse::<f64, _>(cell)
-            && value.is_finite()
+            && is_ordinary(value, cell)
         {
             marks.see_plain(cell, &self.name, row);
             self.count_numbers(1);
@@ -135,6 +138,9 @@ impl Column {
             Some(value) if value.is_nan() => Ok(value),
             Some(value) => {
                 marks.see(cell, &self.name, row);
+                if self.role == Role::Numeric && !is_ordinary(value, cell) {
+                    self.tiny.push((row - 1, String::from_utf8_lossy(cell).replace(',', ".")));
+                }
                 self.first_number.get_or_insert_with(|| Box::new(here()));
                 self.numbers += 1;
                 Ok(value)

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io;
 
-use crate::cell::{folded, number};
+use crate::cell::{folded, logarithm, number};
 use crate::formats::{self, Header};
 use crate::grid::Grid;
 use crate::schema::{Role, assign, first_few, tidy, unknown};
@@ -45,6 +45,8 @@ pub struct Vector {
     values: usize,
     errors: Option<usize>,
     has_decimal_commas: bool,
+    /// The place and text of each value that may be too small for a double, in order.
+    tiny: Vec<(usize, String)>,
 }
 
 enum Held {
@@ -57,7 +59,7 @@ enum Held {
 pub enum Entry<'a> {
     /// A value or a standard error. NaN is missing.
     Number(f64),
-    /// A cell of any other column.
+    /// A cell of any other column, or a value that is too small for a double.
     Text(Cow<'a, str>),
 }
 
@@ -86,17 +88,18 @@ impl Vector {
             if let Some(spool) = column.spool.take() {
                 kept.push((name.clone(), Held::Text(spool)));
             } else if column.role == Role::Numeric {
-                let slot = column.slot;
+                let (slot, tiny) = (column.slot, std::mem::take(&mut column.tiny));
                 column.finish(rows)?;
                 if errors.as_ref() == Some(name) {
                     error_slot = Some(slot);
                 } else {
-                    values = Some((name.clone(), slot));
+                    values = Some((name.clone(), slot, tiny));
                 }
                 kept.push((name.clone(), Held::Slot(slot)));
             }
         }
-        let (name, values) = values.ok_or_else(|| DataError::NoNumeric(first_few(&header)))?;
+        let (name, values, tiny) =
+            values.ok_or_else(|| DataError::NoNumeric(first_few(&header)))?;
         if decided.is_some() {
             notes.push(format!("Read column {name}, the only one with numbers to use."));
         }
@@ -112,6 +115,7 @@ impl Vector {
             values,
             errors: error_slot,
             has_decimal_commas,
+            tiny,
         };
         if vector.ends_with_total()? { Err(DataError::TotalsRow(rows)) } else { Ok(vector) }
     }
@@ -135,6 +139,12 @@ impl Vector {
     /// The values, one for each row.
     pub fn values(&self) -> &[f64] {
         &self.store[self.values]
+    }
+
+    /// The place and the natural logarithm of each positive value whose text, such as `1e-400`, is
+    /// below the smallest double of full precision. They come in order.
+    pub fn tiny_logarithms(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.tiny.iter().filter_map(|(place, text)| Some((*place, logarithm(text)?)))
     }
 
     /// The standard errors, if they were asked for.
@@ -182,13 +192,18 @@ impl Vector {
         let mut sources = Vec::new();
         for (_, held) in &mut self.columns {
             sources.push(match held {
-                Held::Slot(slot) => Ok(&self.store[*slot]),
+                Held::Slot(slot) => Ok((*slot == self.values, &self.store[*slot])),
                 Held::Text(spool) => Err(spool.reader()?),
             });
         }
+        let mut tiny = self.tiny.iter().peekable();
         for (place, &value) in self.store[self.values].iter().enumerate() {
+            let spelling = tiny.next_if(|(at, _)| *at == place).map(|(_, text)| text);
             let row = sources.iter_mut().map(|source| match source {
-                Ok(numbers) => Ok(Entry::Number(numbers[place])),
+                Ok((is_values, numbers)) => Ok(match spelling.filter(|_| *is_values) {
+                    Some(text) => Entry::Text(text.into()),
+                    None => Entry::Number(numbers[place]),
+                }),
                 Err(cells) => cells.after(0).map(|text| {
                     let is_respelt = self.has_decimal_commas && number(text.as_bytes()).is_some();
                     Entry::Text(if is_respelt {

@@ -58,8 +58,9 @@ impl<W: Write> CsvWriter<W> {
 }
 
 fn is_formula(text: &str) -> bool {
-    let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
-    !is_number && text.trim_start().starts_with(['=', '+', '-', '@'])
+    // Signs alone, as in a strand or a genotype, have nothing to run.
+    let is_inert = || text.parse::<f64>().is_ok() || text.bytes().all(|b| b"+-/".contains(&b));
+    text.trim_start().starts_with(['=', '+', '-', '@']) && !is_inert()
 }
 
 /// Keeps the kind, which csv's own conversion hides, so that callers can tell a closed pipe.

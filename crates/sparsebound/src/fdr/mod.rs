@@ -15,14 +15,17 @@
 
 mod options;
 mod result;
+mod tiny;
 
 use sparsebound_core::{Cancel, Level, NoiseLevel, StudentT};
+use sparsebound_data::Vector;
 pub use sparsebound_estimators::means::testing::{Adjusted, Probability};
 use sparsebound_estimators::means::testing::{Decisions, Procedure, Statistic, TestError};
 use sparsebound_estimators::means::{QUARTILE, Spread};
 
 pub use self::options::{FdrError, Kind, Method, NullChoice, Options, Side};
 pub use self::result::{Discoveries, Discovery};
+use self::tiny::Tiny;
 use crate::vector::{Checked, Null, NullCheck, OtherNull, counted, missing_note};
 
 /// Finds the discoveries among `values`, in which NaN is a missing value. Adjusted p-values for
@@ -43,6 +46,28 @@ pub fn fdr_with(
     options: &Options,
     cancel: &Cancel,
 ) -> Result<Discoveries, FdrError> {
+    test(values, Tiny::default(), options, cancel)
+}
+
+/// As [`fdr_with`], for a file's column. A p-value such as `1e-400` keeps its rank and its size.
+///
+/// # Errors
+/// As for [`fdr_with`].
+pub fn fdr_of_column(
+    input: &Vector,
+    options: &Options,
+    cancel: &Cancel,
+) -> Result<Discoveries, FdrError> {
+    let tiny = input.tiny_logarithms().filter(|_| options.kind == Kind::P);
+    test(input.values(), Tiny(tiny.collect()), options, cancel)
+}
+
+fn test(
+    values: &[f64],
+    tiny: Tiny,
+    options: &Options,
+    cancel: &Cancel,
+) -> Result<Discoveries, FdrError> {
     options.check()?;
     let requirement = match options.kind {
         Kind::LogP => "the logarithm of a p-value is at most 0",
@@ -50,13 +75,22 @@ pub fn fdr_with(
     };
     let range = statistic(options, Null::STANDARD)?.range();
     let checked = Checked { values, drop_missing: options.drop_missing, range, requirement };
-    run(checked, options, cancel).map_err(|error| {
+    // Among packed values, a negative one would pass for a logarithm.
+    if let Some(fault) = (!tiny.is_empty()).then(|| checked.first_fault()).flatten() {
+        return Err(FdrError::Value(fault));
+    }
+    run(checked, tiny, options, cancel).map_err(|error| {
         let fault = (!cancel.is_cancelled()).then(|| checked.first_fault()).flatten();
         fault.map_or(error, FdrError::Value)
     })
 }
 
-fn run(checked: Checked<'_>, options: &Options, cancel: &Cancel) -> Result<Discoveries, FdrError> {
+fn run(
+    checked: Checked<'_>,
+    tiny: Tiny,
+    options: &Options,
+    cancel: &Cancel,
+) -> Result<Discoveries, FdrError> {
     let (values, missing) = (checked.values, checked.missing(cancel)?);
     let present = values.len() - missing.len();
     let tests = options.tests.unwrap_or(present as u64);
@@ -67,8 +101,8 @@ fn run(checked: Checked<'_>, options: &Options, cancel: &Cancel) -> Result<Disco
     }
     let (method, level) = (options.method.into(), Level::new(options.level)?);
     let decide = |null| -> Result<Decisions, FdrError> {
-        let statistic = statistic(options, null)?;
-        Ok(Procedure { statistic, method, level, tests }.decide(values, cancel)?)
+        let statistic = if tiny.is_empty() { statistic(options, null)? } else { Statistic::Packed };
+        Ok(Procedure { statistic, method, level, tests }.decide(&tiny.pack(values), cancel)?)
     };
     let mut notes: Vec<String> = missing_note(&missing, values.len()).into_iter().collect();
     if !missing.is_empty() || tests > present as u64 {
@@ -110,7 +144,7 @@ fn run(checked: Checked<'_>, options: &Options, cancel: &Cancel) -> Result<Disco
         // The caller finds the missing value, and names it.
         return Err(FdrError::Empty);
     }
-    Ok(Discoveries::new(decisions, options, values, missing, other_null, notes))
+    Ok(Discoveries::new(decisions, options, (values, tiny), missing, other_null, notes))
 }
 
 const NOUN: [&str; 2] = ["discovery", "discoveries"];

@@ -10,6 +10,7 @@ use sparsebound_estimators::means::Support;
 use sparsebound_estimators::means::testing::{Adjusted, Adjuster, Decisions, Statistic};
 use sparsebound_report::{Cell, Page, Table, significant};
 
+use super::tiny::Tiny;
 use super::{FdrError, Kind, Method, NOUN, NullChoice, Options, Side};
 use crate::vector::{Null, OtherNull, as_rows, counted, identifier_table, write_rows};
 
@@ -53,6 +54,8 @@ pub struct Discoveries {
     pub notes: Vec<String>,
     #[serde(skip)]
     adjuster: Adjuster,
+    #[serde(skip)]
+    tiny: Tiny,
 }
 
 /// One of the strongest discoveries.
@@ -80,7 +83,7 @@ impl Discoveries {
     pub(super) fn new(
         decisions: Decisions,
         options: &Options,
-        values: &[f64],
+        (values, tiny): (&[f64], Tiny),
         missing: Support,
         other_null: Option<OtherNull>,
         notes: Vec<String>,
@@ -88,7 +91,7 @@ impl Discoveries {
         let Decisions { support, leaders, largest_p, adjuster, .. } = decisions;
         let procedure = adjuster.procedure();
         let describe = |(place, adjusted): (usize, super::Probability)| {
-            let p = procedure.statistic.p_value(values[place]);
+            let p = procedure.statistic.p_value(tiny.pack_one(place, values[place]));
             Discovery {
                 row: place + 1,
                 id: None,
@@ -121,6 +124,7 @@ impl Discoveries {
             missing,
             notes,
             adjuster,
+            tiny,
         }
     }
 
@@ -130,7 +134,7 @@ impl Discoveries {
     /// # Errors
     /// If it is cancelled.
     pub fn adjusted(&self, values: &[f64], cancel: &Cancel) -> Result<Adjusted, FdrError> {
-        Ok(self.adjuster.adjusted(values, cancel)?)
+        Ok(self.adjuster.adjusted(&self.tiny.pack(values), cancel)?)
     }
 
     /// The strongest discoveries.
@@ -166,7 +170,8 @@ impl Discoveries {
             (usize::from(self.kind == Kind::P), self.adjuster.procedure().statistic);
         write_rows(input, &names[skipped..], output, |place, value, row| {
             if !value.is_nan() {
-                let (p, adjusted) = (statistic.p_value(value), adjusted.at(place));
+                let p = statistic.p_value(self.tiny.pack_one(place, value));
+                let adjusted = adjusted.at(place);
                 let numbers = [p.get(), p.log10(), adjusted.get(), adjusted.log10()];
                 row.extend(numbers[skipped..].iter().map(|&number| Cell::from(number)));
                 row.push(u64::from(self.support.contains(place)).into());
@@ -191,8 +196,9 @@ impl Discoveries {
             Method::Holm => "Holm's method, at a family-wise error rate",
         };
         let (count, tests) = (counted(self.count, NOUN[0], NOUN[1]), self.tests);
+        let tests = if tests == 1 { "1 test".to_owned() } else { format!("{tests} tests") };
         let level = significant(self.level, 15);
-        let mut lines = vec![format!("{count} in {tests} tests, by {method} of {level}.")];
+        let mut lines = vec![format!("{count} in {tests}, by {method} of {level}.")];
         if let (Some(null), Some(side)) = (self.null, self.side) {
             let source = match self.null_source {
                 Some(NullChoice::Empirical) => "empirical",

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::is_line_end;
 use crate::DataError;
-use crate::cell::is_blank;
+use crate::cell::{is_blank, is_ordinary};
 use crate::column::Column;
 use crate::grid::Grid;
 
@@ -102,25 +102,26 @@ impl Block {
                 }
                 // Parsing a number finds the end of its cell, so most bytes are seen only once.
                 // Indicators and genotypes fill whole tables with one digit, which needs no parser.
-                let (value, end) =
-                    if numeric && text[at].is_ascii_digit() && plan.ends_cell(text[at + 1]) {
-                        (f64::from(text[at] - b'0'), at + 1)
-                    } else if numeric
-                        && numbers_end_cells
-                        && let Ok((value, length)) =
-                            fast_float2::parse_partial::<f64, _>(&digits[at..])
-                        && plan.ends_cell(text[at + length])
-                        && value.is_finite()
-                    {
-                        (value, at + length)
-                    } else {
-                        let (cell, end) = plan.cell(text, at)?;
-                        let value = numeric.then(|| finite_number(&digits[cell.clone()])).flatten();
-                        if value.is_none() {
-                            others.push((values.len(), cell));
-                        }
-                        (value.unwrap_or(f64::NAN), end)
-                    };
+                let (value, end) = if numeric
+                    && text[at].is_ascii_digit()
+                    && plan.ends_cell(text[at + 1])
+                {
+                    (f64::from(text[at] - b'0'), at + 1)
+                } else if numeric
+                    && numbers_end_cells
+                    && let Ok((value, length)) = fast_float2::parse_partial::<f64, _>(&digits[at..])
+                    && plan.ends_cell(text[at + length])
+                    && is_ordinary(value, &digits[at..at + length])
+                {
+                    (value, at + length)
+                } else {
+                    let (cell, end) = plan.cell(text, at)?;
+                    let value = numeric.then(|| ordinary_number(&digits[cell.clone()])).flatten();
+                    if value.is_none() {
+                        others.push((values.len(), cell));
+                    }
+                    (value.unwrap_or(f64::NAN), end)
+                };
                 values.push(value);
                 (ender, at) = (text[end], end + 1);
             }
@@ -163,6 +164,6 @@ impl Block {
     }
 }
 
-fn finite_number(cell: &[u8]) -> Option<f64> {
-    fast_float2::parse(cell.trim_ascii()).ok().filter(|value: &f64| value.is_finite())
+fn ordinary_number(cell: &[u8]) -> Option<f64> {
+    fast_float2::parse(cell.trim_ascii()).ok().filter(|&value| is_ordinary(value, cell))
 }

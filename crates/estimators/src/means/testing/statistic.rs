@@ -12,6 +12,9 @@ use crate::means::vector::Key;
 pub enum Statistic {
     /// p-values.
     P,
+    /// p-values, with its natural logarithm in place of each that is below [`f64::MIN_POSITIVE`],
+    /// and [`f64::MIN`] in place of 0.
+    Packed,
     /// Natural logarithms of p-values.
     LogP,
     /// Scores for which `(value − center) / scale` has a known distribution under the null.
@@ -43,6 +46,7 @@ impl Statistic {
     pub fn range(&self) -> [f64; 2] {
         match self {
             Self::P => [0.0, 1.0],
+            Self::Packed => [f64::MIN, 1.0],
             Self::LogP => [f64::MIN, 0.0],
             Self::Score { .. } => [f64::MIN, f64::MAX],
         }
@@ -58,7 +62,7 @@ impl Statistic {
         match *self {
             Self::Score { tail: Tail::Both, center, .. } => Key::distance_from(center),
             Self::Score { tail: Tail::Upper, .. } => Key::VALUE,
-            Self::Score { tail: Tail::Lower, .. } | Self::P | Self::LogP => Key::NEGATED,
+            Self::Score { .. } | Self::P | Self::Packed | Self::LogP => Key::NEGATED,
         }
     }
 
@@ -68,6 +72,12 @@ impl Statistic {
         let &Self::Score { student, tail, center, scale } = self else {
             return match self {
                 Self::P => Probability::new(if key > 0.0 { 0.0 } else { -key }),
+                // The keys that no value has must keep their order too.
+                Self::Packed => match key {
+                    f64::MAX.. => Probability::ZERO,
+                    0.0.. => Probability::from_ln((-key).min(f64::MIN_POSITIVE.ln())),
+                    _ => Probability::new((-key).clamp(f64::MIN_POSITIVE, 1.0)),
+                },
                 _ => Probability::from_ln(-key),
             };
         };
