@@ -1,9 +1,9 @@
-//! What a path gives when it is cancelled.
+//! What a path gives when it is cancelled, or has no room.
 
 use std::sync::Arc;
 
 use sparsebound::Cancel;
-use sparsebound::data::{Dataset, Schema};
+use sparsebound::data::{Dataset, Frame, Matrix, Schema};
 use sparsebound::fit::{Extras, Fit, Options, Progress, Status, fit_with};
 use sparsebound::generate::{Coefficients, Recipe, Regression, generate};
 
@@ -49,4 +49,16 @@ fn in_the_assessment_the_model_and_the_finished_repeats_are_kept() {
     let result = cancelled(|progress| matches!(progress, Progress::Repeats { done: 3, .. }));
     assert!(result.model.is_some());
     assert!(result.assessment.is_some_and(|found| (3..1000).contains(&found.repeats.run)));
+}
+
+#[test]
+fn a_path_that_no_memory_could_hold_is_refused_at_once() {
+    let columns = 1_000_000;
+    let x = Vec::from_iter((0..2 * columns).map(|index| index as f64));
+    let frame = Frame::new((0..columns).map(|j| format!("x{j}")), Matrix::new(2, columns, x));
+    let frame = frame.with_column("y", &[0.0, 1.0]).expect("two rows");
+    let data = Dataset::from_frame(frame, &Schema::new("y"), &Cancel::new()).expect("a table");
+    let options = Options { l1_ratio: Some(0.0), points: Some(100_000), ..Options::default() };
+    let refusal = fit_with(&data, &options, &Extras::default()).expect_err("2.4 TB");
+    assert!(refusal.to_string().contains("fewer points"));
 }

@@ -3,8 +3,8 @@
 use std::iter;
 
 use sparsebound_core::NoiseLevel;
-use sparsebound_data::Dataset;
-use sparsebound_estimators::penalised::{Convergence, Data, Method, Path};
+use sparsebound_data::{Dataset, check_matrix};
+use sparsebound_estimators::penalised::{Convergence, Data, Method, Path, Penalty};
 
 use super::{Choice, Estimate, FitError, Options, Point, Status, Tally};
 use crate::regression::{Clock, Folds, Loss, canonical_order, intercept, repeat_selection};
@@ -55,6 +55,7 @@ impl<'a> Run<'a> {
             folds = Some((count, labels));
         }
         let method = options.method(data.terms.len().min(data.y.len()), tunes)?;
+        check_room(data, &method)?;
         Ok(Self { data, options, method, choice, folds })
     }
 
@@ -158,6 +159,20 @@ impl<'a> Run<'a> {
             Ok(found.selected.map(|point| (found.path.points[point].terms.clone(), status)))
         })
     }
+}
+
+/// Refuses a path whose coefficients would fill the memory.
+fn check_room(data: &Dataset, method: &Method) -> Result<(), FitError> {
+    /// A coefficient, its column and its term.
+    const NUMBERS_EACH: usize = 3;
+    let (rows, columns) = data.x.shape();
+    let (fits, kept) = match &method.penalty {
+        Penalty::Lasso { l1_ratio: 0.0 } => (method.grid.points(), columns),
+        Penalty::Relaxed { blends } => (method.grid.points() * blends.len(), columns.min(rows)),
+        _ => (method.grid.points(), columns.min(rows)),
+    };
+    let kept = method.max_size.map_or(kept, |most| kept.min(most));
+    check_matrix(NUMBERS_EACH * fits, kept).map_err(|_| FitError::PathTooLong { fits, kept })
 }
 
 impl Found {

@@ -51,6 +51,16 @@ pub enum JobError {
     /// A copy of the data does not fit in memory.
     #[error(transparent)]
     Memory(Box<DataError>),
+    /// The coefficients of a path would not fit in memory.
+    #[error(
+        "there is no memory for {fits} fits of up to {kept} coefficients: ask for fewer points"
+    )]
+    PathTooLong {
+        /// The number of fits.
+        fits: usize,
+        /// The number of coefficients that each may have.
+        kept: usize,
+    },
     /// Only the response is left.
     #[error("there are no candidate columns besides the response")]
     NoCandidates,

@@ -10,7 +10,7 @@ use sparsebound_report::significant;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Estimate {
-    /// The mean squared error.
+    /// The mean squared error, which is infinite if it overflows.
     pub mse: f64,
     /// Its square root, in the units of the response.
     pub rmse: f64,
@@ -59,6 +59,10 @@ impl Loss {
 impl Estimate {
     pub(crate) fn pooled(groups: &[Loss]) -> Self {
         let Loss { mean: mse, weight } = Loss::merged(groups.iter().copied());
+        if !mse.is_finite() {
+            // A wild value among the rows held out made a residual or its square overflow.
+            return Self { mse: f64::INFINITY, rmse: f64::INFINITY, standard_error: None };
+        }
         let unit = mse.max(f64::MIN_POSITIVE);
         let spread = groups.iter().map(|g| g.weight / weight * ((g.mean - mse) / unit).powi(2));
         let standard_error = (groups.len() > 1)
@@ -72,8 +76,9 @@ impl Estimate {
     ) -> Option<usize> {
         let mut errors = errors.map(|error| error.mse);
         let lowest = errors.clone().fold(f64::INFINITY, f64::min);
-        let enough = lowest * (1.0 + 1e-9) + 1e-18 * errors.clone().next()?;
-        errors.position(|mse| mse <= enough).or(Some(0))
+        let enough = lowest * (1.0 + 1e-9)
+            + 1e-18 * errors.clone().find(|mse| mse.is_finite()).or(errors.clone().next())?;
+        errors.position(|mse| mse <= enough)
     }
 
     /// Whether this is at most one standard error above `best`.

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use sparsebound_report::significant;
 
 use crate::fit::{Choice, Fit, Penalty, Status, Summary};
+use crate::vector::counted;
 
 pub(super) const AFTER_SELECTION: &str = "These coefficients are in the data's own units. The \
     same rows chose the terms, and a penalty pulls its coefficients towards zero, so ordinary \
@@ -16,10 +17,13 @@ const MOST_ENTRIES: usize = 10;
 impl Fit {
     /// The penalty, with its parameter.
     pub(super) fn method(&self) -> String {
-        let with = |name: &str, value| format!("{} ({name} {value})", self.penalty);
+        let with =
+            |name: &str, value| format!("{} ({name} {})", self.penalty, significant(value, 15));
         match (self.l1_ratio, self.level, self.concavity) {
             (Some(0.0), ..) => "ridge regression".to_owned(),
-            (Some(ratio), ..) if ratio < 1.0 => format!("the elastic net (l1 ratio {ratio})"),
+            (Some(ratio), ..) if ratio < 1.0 => {
+                format!("the elastic net (l1 ratio {})", significant(ratio, 15))
+            }
             (_, Some(level), _) => with("level", level),
             (.., Some(concavity)) => with("concavity", concavity),
             _ => self.penalty.to_string(),
@@ -36,7 +40,7 @@ impl Fit {
     pub(super) fn headline(&self) -> String {
         let Self { candidates, rows_used, .. } = self;
         let Some(selected) = &self.selected else {
-            let (method, points) = (self.method(), self.path.len());
+            let (method, points) = (self.method(), counted(self.path.len(), "fit", "fits"));
             let why = match self.chosen_by {
                 Some(_) => format!("No fit was selected: {}.", self.status.cause()),
                 None if self.penalty == Penalty::Forward => {
@@ -45,7 +49,7 @@ impl Fit {
                 None => "Folds or an alpha select one.".to_owned(),
             };
             return format!(
-                "{points} fits by {method}, of {candidates} terms on {rows_used} rows. {why}"
+                "{points} by {method}, of {candidates} terms on {rows_used} rows. {why}"
             );
         };
         format!(
