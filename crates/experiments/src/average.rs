@@ -40,13 +40,23 @@ impl Average {
     #[inline]
     pub fn merge(&mut self, later: &Self) {
         let (m, n) = (self.count as f64, later.count as f64);
-        if self.count == later.count && self.count > 0 {
-            // The usual case, and the same with one division for three.
-            let difference = later.sum - self.sum;
-            self.squared_deviations += difference * (0.5 / n) * difference;
-        } else if self.count > 0 && later.count > 0 {
+        if self.count > 0 && later.count > 0 {
             self.squared_deviations += (later.mean() - self.mean()).powi(2) * (m * n / (m + n));
         }
+        self.add(later);
+    }
+
+    /// The same where each has `count` replicates, with no branch, and one division that many
+    /// averages can share.
+    #[inline]
+    pub(crate) fn merge_twin(&mut self, later: &Self, count: u64) {
+        let difference = later.sum - self.sum;
+        self.squared_deviations += difference * (0.5 / count as f64) * difference;
+        self.add(later);
+    }
+
+    #[inline]
+    fn add(&mut self, later: &Self) {
         self.count += later.count;
         self.sum += later.sum;
         self.squared_deviations += later.squared_deviations;

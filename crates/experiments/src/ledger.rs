@@ -9,11 +9,19 @@ use crate::{Average, Summary};
 pub trait Tally: Default + Send {
     /// Takes in the replicates that come next.
     fn merge(&mut self, later: &Self);
+
+    /// The same where each has `count` replicates, which is done once for every replicate.
+    fn merge_twin(&mut self, later: &Self, count: u64);
 }
 
 impl Tally for Average {
     fn merge(&mut self, later: &Self) {
         Average::merge(self, later);
+    }
+
+    #[inline]
+    fn merge_twin(&mut self, later: &Self, count: u64) {
+        Average::merge_twin(self, later, count);
     }
 }
 
@@ -98,7 +106,7 @@ impl<T: Tally> Ledger<T> {
             && later.start & count != 0
             && *earlier == (later.start - count..later.start)
         {
-            sum.merge(tally);
+            sum.merge_twin(tally, count);
             earlier.end = later.end;
             self.runs.truncate(self.runs.len() - 1);
         }

@@ -87,18 +87,23 @@ impl Summary {
 
     /// Takes in later replicates of the same estimator. The last bits depend on the order of merging.
     pub fn merge(&mut self, later: &Self) {
-        self.risk.merge(&later.risk);
-        self.prediction_error.merge(&later.prediction_error);
-        self.size.merge(&later.size);
-        self.fp.merge(&later.fp);
-        self.tp.merge(&later.tp);
-        self.fdr.merge(&later.fdr);
-        self.fwer.merge(&later.fwer);
-        self.hamming.merge(&later.hamming);
-        self.exact_recovery.merge(&later.exact_recovery);
+        self.merge_by(later, Average::merge);
+    }
+
+    #[inline]
+    fn merge_by(&mut self, later: &Self, merge: impl Fn(&mut Average, &Average)) {
+        merge(&mut self.risk, &later.risk);
+        merge(&mut self.prediction_error, &later.prediction_error);
+        merge(&mut self.size, &later.size);
+        merge(&mut self.fp, &later.fp);
+        merge(&mut self.tp, &later.tp);
+        merge(&mut self.fdr, &later.fdr);
+        merge(&mut self.fwer, &later.fwer);
+        merge(&mut self.hamming, &later.hamming);
+        merge(&mut self.exact_recovery, &later.exact_recovery);
         self.unproved += later.unproved;
         self.failed += later.failed;
-        if self.first_failure.is_none() {
+        if self.first_failure.is_none() && later.first_failure.is_some() {
             self.first_failure.clone_from(&later.first_failure);
         }
     }
@@ -107,6 +112,11 @@ impl Summary {
 impl Tally for Summary {
     fn merge(&mut self, later: &Self) {
         Summary::merge(self, later);
+    }
+
+    #[inline]
+    fn merge_twin(&mut self, later: &Self, count: u64) {
+        self.merge_by(later, |earlier, later| earlier.merge_twin(later, count));
     }
 }
 
