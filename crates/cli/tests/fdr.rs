@@ -134,6 +134,7 @@ fn bad_input_is_refused_by_name() {
         ("--kind p --drop-missing", "p\nNA\n", &["no values"]),
         ("--kind p --tests 1", "p\n0.1\n0.2\n", &["2 values"]),
         ("--kind p --level 1", "p\n0.1\n", &["level"]),
+        ("--kind p --level 1e-305", "p\n1e-305\n", &["level", "1e-290"]),
         ("--kind p --side upper", "p\n0.1\n", &["--side"]),
         ("--kind p --null empirical", "p\n0.1\n", &["empirical"]),
         ("--kind t", "t\n1\n", &["--df"]),

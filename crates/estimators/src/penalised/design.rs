@@ -130,6 +130,9 @@ impl<'a> Design<'a> {
     /// What must hold of the whole data, though not of every fold.
     pub(super) fn check(&self) -> Result<(), RegressionError> {
         self.prepared.check_response()?;
+        // Tiny weights can keep the sum of squares in range where the objective, a mean, is not.
+        let spread = self.response_unit();
+        require(spread < 1e154, "the spread of the response", "below 1e154", spread)?;
         let mut dependent = self.unpenalised.dependent.clone();
         dependent.dedup();
         if dependent.is_empty() { Ok(()) } else { Err(RegressionError::DependentTerms(dependent)) }

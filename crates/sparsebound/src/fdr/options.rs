@@ -154,7 +154,12 @@ impl Options {
             return Err(FdrError::Conflict(reason));
         }
         self.df.map(StudentT::new).transpose()?;
-        Ok(Level::new(self.level).map(drop)?)
+        // A smaller adjusted value is held as a logarithm, and would not compare exactly.
+        if Level::new(self.level)?.get() < 1e-290 {
+            let (name, requirement) = ("the level", "at least 1e-290");
+            return Err(InvalidParameter { name, requirement, value: self.level }.into());
+        }
+        Ok(())
     }
 
     pub(super) fn is_score(&self) -> bool {

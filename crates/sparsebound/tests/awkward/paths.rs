@@ -142,3 +142,10 @@ fn an_error_that_overflows_in_a_fold_is_infinite_and_not_chosen() {
     assert_eq!(result.path[1].cv.map(|cv| cv.mse), Some(f64::INFINITY));
     assert_eq!(result.selected.map(|selected| selected.size), Some(0));
 }
+
+#[test]
+fn an_objective_that_would_overflow_is_refused() {
+    let table = Table(vec![vec![1.0, 2.0, 4.0], vec![1e-300; 3], vec![1e200, 3e200, 2e200]]);
+    let schema = Schema { weights: Some("w".into()), ..Schema::new("y") };
+    assert_eq!(table.fit(&schema, &Options::default()), None);
+}
