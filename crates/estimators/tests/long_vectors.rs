@@ -219,8 +219,30 @@ fn cancelled_work_gives_no_result() -> Outcome {
     let decisions = procedure.decide(&ln_p, &cancel)?;
     cancel.cancel();
     assert_eq!(procedure.decide(&ln_p, &cancel).err(), Some(Cancelled.into()));
-    assert_eq!(decisions.adjuster.adjusted(&ln_p, &cancel), Err(Cancelled));
+    assert_eq!(decisions.adjuster.adjusted(&ln_p, &cancel), Err(Cancelled.into()));
     let rule = Rule::BenjaminiHochberg(level).prepare(1000, NoiseLevel::UNIT)?;
     assert_eq!(rule.estimate_about(y, 0.0, &cancel), Err(Cancelled.into()));
     Ok(())
+}
+
+#[test]
+fn values_that_changed_after_the_decisions_are_not_adjusted() {
+    let (level, cancel) = (Level::new(0.1).unwrap(), Cancel::new());
+    let (method, statistic) = (Method::BenjaminiHochberg, Statistic::P);
+    let p = Vec::from_iter((0..1100).map(|place| f64::from(place % 3) / 4.0));
+    let decided = Procedure { statistic, method, level, tests: 2000 }.decide(&p, &cancel).unwrap();
+    let edited = |edit: &dyn Fn(&mut Vec<f64>)| {
+        let mut p = p.clone();
+        edit(&mut p);
+        decided.adjuster.adjusted(&p, &cancel).err()
+    };
+    let changed = Some(sparsebound_estimators::means::testing::TestError::Changed);
+    assert_eq!(edited(&|_| ()), None);
+    assert_eq!(edited(&|p| p.push(f64::NAN)), changed);
+    assert_eq!(edited(&|p| p.iter_mut().for_each(|p| *p = -*p)), changed);
+    for place in 1..p.len() {
+        assert_eq!(edited(&|p| p[place] = p[place].next_up()), changed);
+        assert_eq!(edited(&|p| (p[0], p[place]) = (-p[0], -p[place])), changed);
+        assert_eq!(edited(&|p| p.swap(0, place)), changed.filter(|_| p[0] != p[place]));
+    }
 }

@@ -19,8 +19,8 @@ mod tiny;
 
 use sparsebound_core::{Cancel, Level, NoiseLevel, StudentT};
 use sparsebound_data::Vector;
-pub use sparsebound_estimators::means::testing::{Adjusted, Probability};
-use sparsebound_estimators::means::testing::{Decisions, Procedure, Statistic, TestError};
+pub use sparsebound_estimators::means::testing::{Adjusted, Probability, TestError};
+use sparsebound_estimators::means::testing::{Decisions, Procedure, Statistic};
 use sparsebound_estimators::means::{QUARTILE, Spread};
 
 pub use self::options::{FdrError, Kind, Method, NullChoice, Options, Side};

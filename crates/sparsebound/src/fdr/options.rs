@@ -120,7 +120,7 @@ pub enum FdrError {
     /// The median distance from the median is this, which is no scale.
     #[error("there is no empirical null, since the MAD is {0}")]
     NoEmpiricalNull(f64),
-    /// There are more values than tests.
+    /// There are more values than tests, or they changed before they were adjusted.
     #[error(transparent)]
     Test(TestError),
     /// It was asked to stop.

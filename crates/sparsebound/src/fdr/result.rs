@@ -132,7 +132,7 @@ impl Discoveries {
     /// exactly if its test is a discovery.
     ///
     /// # Errors
-    /// If it is cancelled.
+    /// If they are other values, or it is cancelled.
     pub fn adjusted(&self, values: &[f64], cancel: &Cancel) -> Result<Adjusted, FdrError> {
         Ok(self.adjuster.adjusted(&self.tiny.pack(values), cancel)?)
     }

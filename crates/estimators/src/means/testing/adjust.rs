@@ -1,13 +1,13 @@
 //! Adjusted p-values: the least level at which each test would be a discovery.
 
-use sparsebound_core::{Cancel, Cancelled};
+use sparsebound_core::Cancel;
 
 use super::line::Line;
 use super::probability::Probability;
 use super::steps::Steps;
 use super::walk::Walk;
-use super::{Method, Procedure};
-use crate::means::vector::{Band, Bands};
+use super::{Method, Procedure, TestError};
+use crate::means::vector::{Band, Bands, Checksum, Pass};
 
 /// An adjusted p-value for each value, in their order, and NaN for a missing one.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +48,8 @@ impl Adjusted {
 pub struct Adjuster {
     pub(super) line: Line,
     pub(super) discoveries: usize,
+    pub(super) len: usize,
+    pub(super) checksum: Checksum,
 }
 
 impl Adjuster {
@@ -61,16 +63,19 @@ impl Adjuster {
         (self.line.procedure.method == Method::Storey).then_some(self.line.weight)
     }
 
-    /// The adjusted p-values of `values`, which must be those that were decided. One is at most the
-    /// level exactly if its test is a discovery.
+    /// The adjusted p-values of `values`. One is at most the level exactly if its test is a
+    /// discovery.
     ///
     /// # Errors
-    /// If it is cancelled.
-    pub fn adjusted(&self, values: &[f64], cancel: &Cancel) -> Result<Adjusted, Cancelled> {
+    /// If the values are not those that were decided, or it is cancelled.
+    pub fn adjusted(&self, values: &[f64], cancel: &Cancel) -> Result<Adjusted, TestError> {
+        if values.len() != self.len || Checksum::default().over(values, cancel)? != self.checksum {
+            return Err(TestError::Changed);
+        }
         let key = self.line.procedure.statistic.key();
         let mut walk = Walk::new(self.line, self.discoveries, cancel);
         if let Some(steps) = Steps::find(values, key, walk, cancel)? {
-            return steps.apply(values, key, cancel).map(Adjusted);
+            return Ok(Adjusted(steps.apply(values, key, cancel)?));
         }
         let mut keys = Vec::with_capacity(values.len());
         for chunk in values.chunks(1 << 16) {

@@ -31,7 +31,7 @@ pub use self::probability::Probability;
 pub use self::statistic::{Statistic, Tail};
 use self::walk::Walk;
 use super::screen::{Survivors, last_crossing};
-use super::vector::{Block, Pass, Support, Tally};
+use super::vector::{Block, Checksum, Pass, Support, Tally};
 pub use sparsebound_core::StudentT;
 
 /// How many of the strongest discoveries are described.
@@ -83,6 +83,9 @@ pub enum TestError {
         /// The number of tests.
         tests: u64,
     },
+    /// Adjusted p-values were asked for other values than those that were decided.
+    #[error("the values have changed since they were tested")]
+    Changed,
     /// It was asked to stop.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
@@ -113,12 +116,12 @@ impl Procedure {
         let (line, key) = (Line::new(*self, values, cancel)?, self.statistic.key());
         let threshold = |rank| line.threshold(rank);
         let (start, range) = (self.tests.min(values.len() as u64), self.statistic.range());
-        let (survivors, strays) = Survivors::step_up(
+        let (survivors, (strays, checksum)) = Survivors::step_up(
             values,
             key,
             start,
             &threshold,
-            Outside { range, count: Tally::default() },
+            (Outside { range, count: Tally::default() }, Checksum::default()),
             cancel,
         )?;
         if strays.count.total() > 0
@@ -146,7 +149,7 @@ impl Procedure {
             leaders,
             largest_p,
             missing,
-            adjuster: Adjuster { line, discoveries: count },
+            adjuster: Adjuster { line, discoveries: count, len: values.len(), checksum },
         })
     }
 }

@@ -3,6 +3,7 @@
 mod bands;
 mod block;
 mod cells;
+mod checksum;
 mod median;
 mod scan;
 mod sort;
@@ -11,6 +12,7 @@ mod support;
 pub(super) use bands::{Band, Bands};
 pub(super) use block::{Block, Key, Tally};
 pub(super) use cells::{Cells, STRETCH};
+pub(super) use checksum::Checksum;
 pub(super) use median::{median_of, order_statistics};
 pub(super) use scan::{Gathered, Pass, sample};
 pub(super) use sort::{move_to_front, ordered, select_falling, sort_falling};

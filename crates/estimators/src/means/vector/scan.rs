@@ -22,6 +22,14 @@ impl Pass for () {
     fn visit<S: Simd>(&mut self, _: &Block<'_, S>) {}
 }
 
+impl<A: Pass, B: Pass> Pass for (A, B) {
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, block: &Block<'_, S>) {
+        self.0.visit(block);
+        self.1.visit(block);
+    }
+}
+
 struct Scan<'a, P> {
     pass: P,
     values: &'a [f64],
