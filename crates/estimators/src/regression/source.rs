@@ -1,5 +1,6 @@
 //! Where a problem's centred columns of length 1 come from.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use nalgebra::DMatrixView;
@@ -64,17 +65,29 @@ impl<'a> Source<'a> {
 
     /// The columns, then the response. A `ridge` gives each column a row of its own below the data.
     pub(crate) fn gather(&self, columns: &[usize], ridge: f64) -> Panel {
-        let rows = self.rows();
-        let mut panel =
-            Panel::zeros(rows + if ridge > 0.0 { columns.len() } else { 0 }, columns.len() + 1);
+        let Ok(panel) = self.try_gather(columns, ridge, || Ok::<_, Infallible>(()));
+        panel
+    }
+
+    /// As [`gather`](Self::gather), asking before each column whether to `proceed`.
+    pub(crate) fn try_gather<E>(
+        &self,
+        columns: &[usize],
+        ridge: f64,
+        proceed: impl Fn() -> Result<(), E>,
+    ) -> Result<Panel, E> {
+        let (rows, added) = (self.rows(), if ridge > 0.0 { columns.len() } else { 0 });
+        let mut panel = Panel::with_capacity(rows + added, columns.len() + 1);
         for (place, &column) in columns.iter().enumerate() {
-            self.read(column, panel.values_mut(place));
+            proceed()?;
+            let values = panel.push();
+            self.read(column, values);
             if ridge > 0.0 {
-                panel.values_mut(place)[rows + place] = ridge.sqrt();
+                values[rows + place] = ridge.sqrt();
             }
         }
-        panel.values_mut(columns.len())[..rows].copy_from_slice(&self.response);
-        panel
+        panel.push()[..rows].copy_from_slice(&self.response);
+        Ok(panel)
     }
 
     /// Standard normal noise in these coordinates, for data of this `dimension`: their rows, less

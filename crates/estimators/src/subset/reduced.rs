@@ -153,16 +153,12 @@ impl<'a> Reduced<'a> {
         widths.into_iter().take_while(fits).count()
     }
 
-    fn triangle(&self, columns: &[(usize, usize)]) -> Triangle {
-        let columns: Vec<_> = columns.iter().map(|&(column, _)| column).collect();
-        Triangle::new(self.source.gather(&columns, self.ridge))
-    }
-
     /// # Errors
     /// Those of the terms that are dependent.
     fn factorise(&self, terms: &[usize]) -> Result<Triangle, Vec<usize>> {
         let columns = self.columns_of(terms);
-        let mut triangle = self.triangle(&columns);
+        let places = Vec::from_iter(columns.iter().map(|&(column, _)| column));
+        let mut triangle = Triangle::new(self.source.gather(&places, self.ridge));
         for (position, &(column, _)) in columns.iter().enumerate() {
             let pushed = triangle.push(position, self.noise[column]);
             pushed.map_err(|relation| terms_in(&relation, &columns))?;
@@ -228,7 +224,8 @@ impl<'a> Reduced<'a> {
         columns: &[(usize, usize)],
         proceed: Proceed,
     ) -> Result<(Triangle, Vec<Vec<usize>>), RegressionError> {
-        let mut triangle = self.triangle(columns);
+        let places = Vec::from_iter(columns.iter().map(|&(column, _)| column));
+        let mut triangle = Triangle::new(self.source.try_gather(&places, self.ridge, proceed)?);
         let mut dependencies = Vec::new();
         for (position, &(column, _)) in columns.iter().enumerate() {
             proceed()?;

@@ -252,6 +252,23 @@ fn a_cancelled_search_does_not_assemble_a_large_model_term_by_term() {
 }
 
 #[test]
+fn a_search_stopped_while_it_copies_wide_data_has_a_model_and_claims_nothing() {
+    let mut data = plain(100, 12_000);
+    set_response(&mut data, &[(11_999, 1.0)]);
+    let limits = Limits { cancel: Some(Cancel::new()), ..Limits::default() };
+    limits.cancel.iter().for_each(Cancel::cancel);
+    for forced in [&[][..], &[7]] {
+        let problem = data.problem(forced).unwrap();
+        for query in [Query::best_of_each_size(2..=2), Query::best_by(Criterion::Bic, 5)] {
+            let found = &problem.search(&query, &limits).unwrap().solutions[0];
+            assert_eq!((found.status, found.gap), (Status::Interrupted, 1.0));
+            let refitted = problem.fit(&found.model.terms).unwrap();
+            assert_relative_eq!(found.model.rss, refitted.rss, max_relative = 1e-9);
+        }
+    }
+}
+
+#[test]
 fn with_no_columns_the_best_model_is_the_mean() {
     let data = Regression { y: vec![1.0, 2.0, 6.0], ..plain(3, 0) };
     let models = proved(&data, &Query::best_by(Criterion::Bic, 5));

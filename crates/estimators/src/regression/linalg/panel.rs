@@ -22,6 +22,23 @@ impl Panel {
         Self { data: vec![Lanes::default(); height * columns], height }
     }
 
+    /// No columns yet, but room for these. Their memory is not touched until they are pushed.
+    pub(crate) fn with_capacity(rows: usize, columns: usize) -> Self {
+        let height = rows.div_ceil(LANES).max(1);
+        Self { data: Vec::with_capacity(height * columns), height }
+    }
+
+    /// Adds a column of zeros, and returns it.
+    pub(crate) fn push(&mut self) -> &mut [f64] {
+        let start = self.data.len();
+        self.data.resize(start + self.height, Lanes::default());
+        flat_mut(&mut self.data[start..])
+    }
+
+    pub(crate) fn remove_first(&mut self, columns: usize) {
+        self.data.drain(..columns * self.height);
+    }
+
     /// The number of rows, padding included.
     pub(crate) fn rows(&self) -> usize {
         self.height * LANES

@@ -3,8 +3,9 @@
 
 use std::collections::HashSet;
 
-use super::Search;
 use super::walk::Walk;
+use super::{Goal, Search};
+use crate::subset::reduced::Reduced;
 
 /// How many sizes a first walk strays from those that matter.
 const REACH: usize = 2;
@@ -47,6 +48,14 @@ pub(super) fn start(search: &Search, unaided: bool) -> f64 {
         walk.collect_runners_up();
     }
     price
+}
+
+/// The candidates from which a search that has stopped before its start makes a model.
+pub(super) fn last_resort(reduced: &Reduced, goal: &Goal) -> Vec<usize> {
+    let mut terms = reduced.candidates.clone();
+    terms.sort_by_key(|&term| reduced.terms.width(term));
+    terms.truncate(goal.sizes.start() + TRIES_PAST_A_LIMIT);
+    terms
 }
 
 /// Offers a model and, if it takes the lead, the good models around it.

@@ -76,14 +76,22 @@ struct Search<'a> {
 pub(super) fn run(reduced: &Reduced, goal: &Goal, limits: &Limits, report: Report) -> Found {
     // The outer search makes small spaces of its own.
     let is_outer = outer::suits(reduced);
-    let space =
-        &Space::new(reduced, if is_outer { Vec::new() } else { reduced.candidates.clone() });
+    let space = if is_outer {
+        Some(Space::new(reduced, Vec::new()))
+    } else {
+        Space::whole(reduced, limits)
+    };
+    let is_stopped = space.is_none();
+    let space = &space.unwrap_or_else(|| Space::new(reduced, local::last_resort(reduced, goal)));
     let attempt = |threads| {
         let (incumbents, frontier) = (&Incumbents::new(reduced, goal), &Frontier::new(goal));
         let search =
             Search { space, goal, incumbents, frontier, watch: &Watch::new(limits), report };
         let is_repeatable = if is_outer {
             outer::explore(&search, threads);
+            true
+        } else if is_stopped {
+            search.give_up();
             true
         } else {
             search.explore(threads)
@@ -110,6 +118,15 @@ impl Search<'_> {
         let root = |sizes| Node::root(self.space, sizes, price);
         self.frontier.give_up(out_of_reach.map(root), self.incumbents);
         schedule::explore(self, roots.into_iter().rev().map(root).collect(), threads)
+    }
+
+    /// Finds some model and proves nothing, since the space lacks most of the candidates.
+    fn give_up(&self) {
+        let is_stopped = self.watch.must_stop();
+        debug_assert!(is_stopped);
+        local::start(self, false);
+        let sizes = self.goal.sizes.clone().filter(|&size| size > 0);
+        self.frontier.leave_open(sizes.map(|size| (size, 0.0, 1.0)));
     }
 
     fn findings(&self) -> Vec<Finding> {

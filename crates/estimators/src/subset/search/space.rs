@@ -7,10 +7,13 @@ use std::sync::{Arc, OnceLock};
 use pulp::Simd;
 
 use crate::regression::linalg::{Lanes, Panel, compress, dots, flat_mut, zeros};
+use crate::subset::limits::Limits;
 use crate::subset::reduced::Reduced;
 
 /// About what a second-level cache holds.
 const CACHED_ENTRIES: usize = 100_000;
+/// Copying this many takes some milliseconds.
+const QUICK_ENTRIES: usize = 1 << 20;
 
 pub(super) struct Space<'a> {
     pub(super) reduced: &'a Reduced<'a>,
@@ -28,7 +31,23 @@ pub(super) struct Space<'a> {
 }
 
 impl<'a> Space<'a> {
-    pub(super) fn new(reduced: &'a Reduced<'a>, mut candidates: Vec<usize>) -> Self {
+    pub(super) fn new(reduced: &'a Reduced<'a>, candidates: Vec<usize>) -> Self {
+        let Ok(space) = Self::try_new(reduced, candidates, || Ok::<_, Infallible>(()));
+        space
+    }
+
+    /// The space of all the candidates, unless it is large and a limit is reached first.
+    pub(super) fn whole(reduced: &'a Reduced<'a>, limits: &Limits) -> Option<Self> {
+        let is_large = reduced.source.rows() * reduced.terms.column_count() > QUICK_ENTRIES;
+        let proceed = || is_large.then(|| limits.stop_reason()).flatten().map_or(Ok(()), Err);
+        Self::try_new(reduced, reduced.candidates.clone(), proceed).ok()
+    }
+
+    fn try_new<E>(
+        reduced: &'a Reduced<'a>,
+        mut candidates: Vec<usize>,
+        proceed: impl Fn() -> Result<(), E>,
+    ) -> Result<Self, E> {
         candidates.sort_unstable();
         candidates.dedup();
         let (columns, term_of): (Vec<_>, Vec<_>) =
@@ -36,20 +55,22 @@ impl<'a> Space<'a> {
         let mut noise: Vec<f64> = columns.iter().map(|&column| reduced.noise[column]).collect();
         let forced = reduced.columns_of(&reduced.forced);
         let all = forced.iter().map(|&(column, _)| column).chain(columns);
-        let mut panel = reduced.source.gather(&Vec::from_iter(all), reduced.ridge);
-        if !forced.is_empty() {
-            (0..forced.len()).for_each(|column| panel.regress_out(column));
-            panel = panel.gather(forced.len()..panel.columns());
+        let mut panel = reduced.source.try_gather(&Vec::from_iter(all), reduced.ridge, &proceed)?;
+        for column in 0..forced.len() {
+            proceed()?;
+            panel.regress_out(column);
         }
+        panel.remove_first(forced.len());
         let mut start = 0;
         for block in term_of.chunk_by(|a, b| a == b) {
             if block.len() > 1 {
+                proceed()?;
                 orthonormalise(&mut panel, &mut noise, start..start + block.len());
             }
             start += block.len();
         }
         let gram_rows = vec![OnceLock::new(); term_of.len() + 1];
-        Self { reduced, candidates, panel: Arc::new(panel), term_of, noise, gram_rows }
+        Ok(Self { reduced, candidates, panel: Arc::new(panel), term_of, noise, gram_rows })
     }
 
     /// Replaces a tall panel by its triangular factor, which makes each node cheaper.
