@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use serde::Serialize;
 use sparsebound::report::printable;
-use sparsebound::stored::StagedFile;
+use sparsebound::stored::{StagedFile, names_another_format};
 
 /// Writes a note or an error, which may quote the user's file, to standard error.
 pub(crate) fn remark(kind: &str, text: &str) {
@@ -84,10 +84,8 @@ impl Destination {
         inputs: &[&Path],
         mut taken: impl Iterator<Item = &'a Self>,
     ) -> anyhow::Result<Self> {
-        const OTHER_FORMATS: [&str; 11] =
-            ["png", "pdf", "jpg", "jpeg", "tsv", "xls", "xlsx", "parquet", "npy", "npz", "gz"];
         ensure!(
-            !OTHER_FORMATS.iter().any(|format| path.extension() == Some(format.as_ref())),
+            !names_another_format(path),
             "{option} cannot write {}: plots are SVG, reports HTML, models JSON and tables CSV",
             path.display()
         );

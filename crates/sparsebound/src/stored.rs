@@ -7,6 +7,14 @@ use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
+/// Whether the name promises a format that nothing here writes, so the file would not open.
+pub fn names_another_format(path: &Path) -> bool {
+    const FORMATS: [&str; 11] =
+        ["png", "pdf", "jpg", "jpeg", "tsv", "xls", "xlsx", "parquet", "npy", "npz", "gz"];
+    path.extension()
+        .is_some_and(|end| FORMATS.iter().any(|format| end.eq_ignore_ascii_case(format)))
+}
+
 /// A file that takes its place on [`commit`](Self::commit), and leaves no trace if it is dropped.
 ///
 /// A device or a named pipe, which renaming would replace, is written directly.
