@@ -6,14 +6,13 @@ use pyo3::prelude::*;
 use rayon::prelude::*;
 use sparsebound::bounds::{
     self, EvaluationError, Inputs, LossPower, NoiseLevel, PenaltyWeight, Setting, SignalStrength,
-    Sparsity, Survey, Threshold,
+    Sparsity, Threshold,
 };
-use sparsebound::report::Page;
 
 use crate::errors::{guarded, refused};
 use crate::job;
 use crate::keywords::Keywords;
-use crate::output::{Moved, Output, Shown};
+use crate::output::{Moved, Output};
 
 /// The cheapest quantities take too little time to be shared out one by one.
 const LEAST_SHARE: usize = 16;
@@ -57,21 +56,29 @@ impl Quantity {
         arrays: Vec<(String, PyReadonlyArray1<'py, f64>)>,
         keywords: Keywords<'py>,
     ) -> PyResult<Moved> {
-        let (inputs, log) = (self.given(&numbers, norms)?, keywords.flag("log")?);
+        let (mut inputs, log) = (self.given(&numbers, norms)?, keywords.flag("log")?);
         let arrays = Vec::from_iter(arrays.iter().map(|(name, array)| (name, array.as_array())));
         let evaluate = |inputs: &mut Inputs, item: usize| {
             arrays.iter().try_for_each(|(name, array)| inputs.set(name, array[item]).map(drop))?;
             self.value(inputs, log)
         };
+        let refusal = |error, item| self.refusal(&error, &format!(" (at flat index {item})"));
+        let mut values = vec![0.0; arrays.first().map_or(0, |(_, array)| array.len())];
+        let done = job::start_here(&keywords, values.len(), |item| {
+            values[item] = evaluate(&mut inputs, item).map_err(|error| refusal(error, item))?;
+            Ok(())
+        })?;
+        if done == values.len() {
+            return Ok(Moved(values));
+        }
         job::run(&keywords, |job| {
-            let mut values = vec![0.0; arrays.first().map_or(0, |(_, array)| array.len())];
-            let items = values.par_iter_mut().with_min_len(LEAST_SHARE).enumerate();
+            let items = values.par_iter_mut().enumerate().skip(done).with_min_len(LEAST_SHARE);
             let outcomes = items.map_with(inputs, |inputs, (item, value)| {
                 if job.cancel.is_cancelled() {
                     return Some(refused("interrupted"));
                 }
                 let error = evaluate(inputs, item).map(|found| *value = found).err()?;
-                Some(self.refusal(&error, &format!(" (at flat index {item})")))
+                Some(refusal(error, item))
             });
             outcomes.find_map_first(|error| error).map_or(Ok(Moved(values)), Err)
         })
@@ -114,18 +121,4 @@ pub(crate) fn survey(keywords: Keywords) -> PyResult<Output> {
         t: keywords.checked("t", Threshold::new)?,
     };
     job::run(&keywords, |_| bounds::survey(&setting).map(Output::new).map_err(refused))
-}
-
-impl Shown for Survey {
-    fn text(&self) -> String {
-        self.to_string()
-    }
-
-    fn notes(&self) -> &[String] {
-        &self.notes
-    }
-
-    fn page(&self) -> Page {
-        self.page()
-    }
 }

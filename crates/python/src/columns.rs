@@ -73,6 +73,17 @@ impl Columns<'_> {
         self.0.is_none()
     }
 
+    pub(crate) fn has_labels(&self) -> bool {
+        !self.2.is_empty()
+    }
+
+    pub(crate) fn cells(&self) -> usize {
+        match &self.1 {
+            Values::InPlace(array) => array.len(),
+            Values::Copied(block) => block.cells.len(),
+        }
+    }
+
     /// Takes everything out, so it can be called only once.
     pub(crate) fn frame(&mut self) -> PyResult<Frame<'_>> {
         let Self(names, values, labels, places) = self;

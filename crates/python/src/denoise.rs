@@ -1,12 +1,15 @@
 //! A sparse estimate of a vector of means.
 
+use std::fmt;
 use std::sync::Arc;
 
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use serde::Serialize;
+use sparsebound::Cancel;
 use sparsebound::denoise::{Center, Options, denoise_with};
 use sparsebound::report::{Page, Plot};
+use sparsebound::rules::RuleName;
 
 use crate::errors::{refused, respelt};
 use crate::job;
@@ -18,6 +21,8 @@ use crate::output::{Output, Shown, indices};
 #[serde(transparent)]
 struct Found {
     result: sparsebound::denoise::Denoised,
+    #[serde(skip)]
+    options: Options,
     #[serde(skip)]
     y: Kept,
     #[serde(skip)]
@@ -36,9 +41,11 @@ pub(crate) fn denoise<'py>(
     let options = options(&keywords)?;
     let (values, spread) = (y.as_slice()?, se.as_ref().map(|se| se.as_slice()).transpose()?);
     let (y, errors) = (Kept::new(&y)?, se.as_ref().map(Kept::new).transpose()?);
-    job::run(&keywords, |job| {
+    // SLOPE may need a quantile for each value.
+    let cost = if options.rule == RuleName::Slope { 4 } else { 1 };
+    job::run_unless_brief(cost * values.len() <= job::BRIEF_TO_SCAN, &keywords, |job| {
         let result = denoise_with(values, spread, &options, &job.cancel).map_err(respelt)?;
-        Ok(Denoised(Arc::new(Found { result, y, errors })))
+        Ok(Denoised(Arc::new(Found { result, options, y, errors })))
     })
 }
 
@@ -91,18 +98,27 @@ impl Denoised {
 impl Found {
     /// What `draw` makes of the values and their errors, unless those have changed.
     fn drawn<T: Send>(&self, draw: impl FnOnce(&[f64], Option<&[f64]>) -> T + Send) -> Option<T> {
+        let draw = |y: &[f64], errors: Option<&[f64]>| {
+            // Denoising costs little beside drawing, and shows any edit that the result would belie.
+            let again = denoise_with(y, errors, &self.options, &Cancel::new()).ok()?;
+            let [now, then] = [&again, &self.result]
+                .map(|r| (r.center, r.sigma, &r.support, &r.estimates, &r.missing));
+            (now == then).then(|| draw(y, errors))
+        };
         self.y.with(|y| match &self.errors {
-            Some(errors) => errors.with(|errors| draw(y, Some(errors))),
-            None => Some(draw(y, None)),
+            Some(errors) => errors.with(|errors| draw(y, Some(errors)))?,
+            None => draw(y, None),
         })?
     }
 }
 
-impl Shown for Found {
-    fn text(&self) -> String {
-        self.result.to_string()
+impl fmt::Display for Found {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.result.fmt(formatter)
     }
+}
 
+impl Shown for Found {
     fn notes(&self) -> &[String] {
         &self.result.notes
     }

@@ -4,22 +4,17 @@ use std::sync::Arc;
 
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use sparsebound::fdr::{Options, fdr_with};
-use sparsebound::report::Page;
+use sparsebound::fdr::{FdrError, Options, TestError, fdr_with};
 
 use crate::errors::{refused, respelt};
 use crate::job;
 use crate::kept::Kept;
 use crate::keywords::Keywords;
-use crate::output::{Moved, Output, Shown, indices};
-
-const CHANGED: &str = "the values have changed since they were tested: read adjusted before \
-    changing them, or pass a copy to fdr";
+use crate::output::{Moved, Output, indices};
 
 #[pyclass(module = "sparsebound._native", frozen)]
 pub(crate) struct Discoveries {
     found: Arc<sparsebound::fdr::Discoveries>,
-    options: Options,
     values: Kept,
 }
 
@@ -40,9 +35,9 @@ pub(crate) fn fdr<'py>(
         drop_missing: keywords.flag("drop_missing")?,
     };
     let (kept, values) = (Kept::new(&values)?, values.as_slice()?);
-    job::run(&keywords, |job| {
+    job::run_unless_brief(values.len() <= job::BRIEF_TO_SCAN, &keywords, |job| {
         let found = fdr_with(values, &options, &job.cancel).map_err(respelt)?;
-        Ok(Discoveries { found: Arc::new(found), options, values: kept })
+        Ok(Discoveries { found: Arc::new(found), values: kept })
     })
 }
 
@@ -62,31 +57,19 @@ impl Discoveries {
 
     fn adjusted(&self, keywords: Keywords) -> PyResult<Moved> {
         let log = keywords.flag("log")?;
-        job::run(&keywords, |job| {
-            let adjust = |values: &[f64]| {
-                // Testing costs little beside adjusting, and shows any edit that would disagree.
-                let again = fdr_with(values, &self.options, &job.cancel).ok();
-                again.filter(|again| {
-                    again.leaders == self.found.leaders && again.support == self.found.support
-                })?;
-                let adjusted = self.found.adjusted(values, &job.cancel).ok()?;
-                Some(if log { adjusted.into_logs() } else { adjusted.into_values() })
+        job::run_unless_brief(self.values.is_copy(), &keywords, |job| {
+            let adjust = |values: &[f64]| match self.found.adjusted(values, &job.cancel) {
+                Ok(adjusted) if log => Ok(Moved(adjusted.into_logs())),
+                Ok(adjusted) => Ok(Moved(adjusted.into_values())),
+                Err(FdrError::Test(TestError::Changed)) => Err(changed()),
+                Err(error) => Err(refused(error)),
             };
-            self.values.with(adjust).flatten().map(Moved).ok_or_else(|| refused(CHANGED))
+            self.values.with(adjust).unwrap_or_else(|| Err(changed()))
         })
     }
 }
 
-impl Shown for sparsebound::fdr::Discoveries {
-    fn text(&self) -> String {
-        self.to_string()
-    }
-
-    fn notes(&self) -> &[String] {
-        &self.notes
-    }
-
-    fn page(&self) -> Page {
-        self.page()
-    }
+fn changed() -> PyErr {
+    let remedy = "read adjusted before changing them, or pass a copy to fdr";
+    refused(format!("{}: {remedy}", TestError::Changed))
 }

@@ -1,12 +1,11 @@
 //! Penalised paths.
 
 use pyo3::prelude::*;
-use sparsebound::fit::{Fit, Options, fit_with};
-use sparsebound::report::{Page, Plot};
+use sparsebound::fit::{Options, fit_with};
 
 use crate::errors::refused;
 use crate::keywords::Keywords;
-use crate::output::{Output, Shown};
+use crate::output::Output;
 use crate::regression::{Fitted, Found, Sample, regress, repeats};
 
 #[pyfunction]
@@ -17,7 +16,13 @@ pub(crate) fn fit<'py>(
 ) -> PyResult<Fitted> {
     let options = options(&keywords)?;
     options.check().map_err(refused)?;
-    regress(sample, test, &keywords, |data, extras| {
+    let is_picked = options.size.is_some() || options.alphas.len() == 1 && options.blends.len() < 2;
+    let is_validated = options.folds.is_some() || options.needs_model && !is_picked;
+    let is_long = options.alphas.len().max(options.points.unwrap_or(0)) > 100
+        || options.blends.len() > 1
+        || options.gap.is_some();
+    let is_single = !is_validated && !is_long && options.assess.is_none();
+    regress(sample, test, &keywords, is_single, |data, extras| {
         let mut fit = fit_with(data, &options, extras)?;
         Ok(Found {
             model: fit.model.take(),
@@ -51,22 +56,4 @@ fn options(keywords: &Keywords) -> PyResult<Options> {
         assess: repeats(keywords)?,
         seed: keywords.count("random_state")?.unwrap_or(defaults.seed),
     })
-}
-
-impl Shown for Fit {
-    fn text(&self) -> String {
-        self.to_string()
-    }
-
-    fn notes(&self) -> &[String] {
-        &self.notes
-    }
-
-    fn page(&self) -> Page {
-        self.page()
-    }
-
-    fn plots(&self) -> Vec<Plot> {
-        vec![self.plot()]
-    }
 }

@@ -1,7 +1,8 @@
 //! Running the library with the GIL released, while the calling thread attends to Python.
 //!
-//! Python handles signals only on its main thread, so that thread never computes. It waits, and
-//! now and then looks for Ctrl-C, shows progress, or runs Python code that the job asks for.
+//! Python handles signals only on its main thread, so that thread computes only what is sure to be
+//! brief. Otherwise it waits, and now and then looks for Ctrl-C, shows progress, or runs Python code
+//! that the job asks for.
 
 use std::fmt::Display;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -15,12 +16,14 @@ use sparsebound::Cancel;
 
 use crate::errors::guarded;
 use crate::keywords::Keywords;
-use crate::pool::Pool;
+use crate::pool::{self, Pool};
 
 /// Going to sleep and being woken would add more than a tenth to a job that is shorter than this.
 const WAKEFUL: Duration = Duration::from_micros(600);
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(10);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// A few passes over this many numbers are brief, and so is sorting them.
+pub(crate) const BRIEF_TO_SCAN: usize = 1 << 20;
 
 /// What the library's side of a call may ask of Python's.
 #[derive(Clone)]
@@ -28,7 +31,8 @@ pub(crate) struct Job {
     pub(crate) cancel: Cancel,
     /// The latest line of progress, if that is to be shown.
     line: Option<Arc<Mutex<String>>>,
-    outbox: Sender<Message>,
+    /// A job on the calling thread has no one to write to.
+    outbox: Option<Sender<Message>>,
 }
 
 type Observer<P> = Arc<dyn Fn(&P) + Send + Sync>;
@@ -63,7 +67,7 @@ impl Job {
             drop(reply.send(value));
             Ok(())
         };
-        self.outbox.send(Message::Errand(Box::new(errand))).ok()?;
+        self.outbox.as_ref()?.send(Message::Errand(Box::new(errand))).ok()?;
         answer.recv().ok()
     }
 }
@@ -77,15 +81,16 @@ pub(crate) fn run<'py, T: Send + IntoPyObject<'py>>(
     work: impl FnOnce(&Job) -> PyResult<T> + Send,
 ) -> PyResult<T> {
     let py = keywords.py();
-    let (pool, show) = (Pool::take(keywords)?, keywords.progress()?);
+    let (pool, show) = (Pool::take(pool::n_jobs(keywords)?)?, keywords.progress()?);
     let (outbox, inbox) = mpsc::channel();
-    let job = Job { cancel: Cancel::new(), line: show.is_some().then(Arc::default), outbox };
+    let line = show.is_some().then(Arc::default);
+    let job = Job { cancel: Cancel::new(), line, outbox: Some(outbox.clone()) };
     let mut result = None;
     let raised = py.detach(|| {
         pool.threads().in_place_scope(|scope| {
             scope.spawn(|_| {
                 result = Some(guarded(|| work(&job)));
-                drop(job.outbox.send(Message::Done));
+                drop(outbox.send(Message::Done));
             });
             attend(&job, inbox, show.as_ref())
         })
@@ -97,6 +102,36 @@ pub(crate) fn run<'py, T: Send + IntoPyObject<'py>>(
         error.value(py).setattr("result", result.ok())?;
     }
     Err(error)
+}
+
+/// As [`run`], but work that `is_brief` stays on the calling thread, since waking another can take
+/// longer than it does. Such work must end within a tenth of a second, have nothing to gain
+/// from threads, and ask nothing of Python.
+pub(crate) fn run_unless_brief<'py, T: Send + IntoPyObject<'py>>(
+    is_brief: bool,
+    keywords: &Keywords<'py>,
+    work: impl FnOnce(&Job) -> PyResult<T> + Send,
+) -> PyResult<T> {
+    if !(is_brief && pool::can_run_here()) {
+        return run(keywords, work);
+    }
+    pool::n_jobs(keywords)?;
+    let job = Job { cancel: Cancel::new(), line: None, outbox: None };
+    keywords.py().detach(|| guarded(|| work(&job)))
+}
+
+/// For items whose cost is not known: does the first few on the calling thread, until handing the
+/// rest to [`run`] would cost little beside them, and returns how many that was.
+pub(crate) fn start_here(
+    keywords: &Keywords,
+    count: usize,
+    mut work: impl FnMut(usize) -> PyResult<()> + Send,
+) -> PyResult<usize> {
+    pool::n_jobs(keywords)?;
+    let start = Instant::now();
+    let is_early = |item: &usize| *item == 0 || start.elapsed() < WAKEFUL / 4;
+    let mut items = (0..count).take_while(is_early);
+    keywords.py().detach(|| guarded(|| items.try_fold(0, |_, item| work(item).map(|()| item + 1))))
 }
 
 /// Waits for the job to end, and gives the exception that cancelled it, if one did.

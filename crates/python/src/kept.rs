@@ -22,7 +22,12 @@ impl Kept {
         })
     }
 
-    /// Calls `work` on the values, without the GIL, unless they are seen to have changed.
+    pub(crate) fn is_copy(&self) -> bool {
+        matches!(self, Self::Copy(_))
+    }
+
+    /// Calls `work` on the values, without the GIL, unless the sample shows a change. One that
+    /// it misses is for `work` to find.
     pub(crate) fn with<T: Send>(&self, work: impl FnOnce(&[f64]) -> T + Send) -> Option<T> {
         match self {
             Self::Copy(values) => Some(work(values)),

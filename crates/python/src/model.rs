@@ -10,7 +10,6 @@ use crate::keywords::Keywords;
 use crate::output::Moved;
 
 #[pyclass(module = "sparsebound._native", frozen)]
-
 pub(crate) struct Model(pub(crate) predict::Model);
 
 #[pymethods]
@@ -48,8 +47,9 @@ impl Model {
     }
 
     fn predict(&self, py: Python<'_>, mut columns: Columns, drop_missing: bool) -> PyResult<Moved> {
+        let is_brief = columns.cells() <= job::BRIEF_TO_SCAN;
         let frame = columns.frame()?;
-        job::run(&Keywords::every_core(py)?, |job| {
+        job::run_unless_brief(is_brief, &Keywords::every_core(py)?, |job| {
             let values = self.0.predict_frame(frame, drop_missing, &job.cancel);
             values.map(Moved).map_err(|error| match error {
                 PredictError::Data(error) => with_remedy_for_new_data(error),

@@ -1,6 +1,7 @@
 //! A job's result, which stays in Rust until Python asks for a part of it.
 
 use std::convert::Infallible;
+use std::fmt::Display;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,24 +11,45 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat};
 use serde::Serialize;
 use sparsebound::report::{Cell, Page, Plot, Table};
-use sparsebound::stored::StagedFile;
+use sparsebound::stored::{StagedFile, names_another_format};
+use sparsebound::{bounds, fdr, fit, plan, select, simulate};
 
-use crate::errors::{about_file, guarded};
+use crate::errors::{about_file, guarded, refused};
 use crate::job;
 use crate::keywords::Keywords;
 
 /// How a result is shown to people.
-pub(crate) trait Shown: Fields + Send + Sync + 'static {
-    fn text(&self) -> String;
-
+pub(crate) trait Shown: Display + Fields + Send + Sync + 'static {
     fn notes(&self) -> &[String];
 
     fn page(&self) -> Page;
 
-    fn plots(&self) -> Vec<Plot> {
-        Vec::new()
-    }
+    fn plots(&self) -> Vec<Plot>;
 }
+
+/// Implements [`Shown`] for results that have `notes` and `page`, given how to get their plots.
+macro_rules! shown {
+    ($($result:ty),+ => $plots:expr) => {$(
+        impl Shown for $result {
+            fn notes(&self) -> &[String] {
+                &self.notes
+            }
+
+            fn page(&self) -> Page {
+                self.page()
+            }
+
+            fn plots(&self) -> Vec<Plot> {
+                let plots: fn(&Self) -> Vec<Plot> = $plots;
+                plots(self)
+            }
+        }
+    )+};
+}
+
+shown!(select::Selection, fit::Fit, plan::Plan => |result| vec![result.plot()]);
+shown!(simulate::Simulation => Self::plots);
+shown!(fdr::Discoveries, bounds::Survey => |_| Vec::new());
 
 /// `Serialize`, in a form that a trait object can have.
 pub(crate) trait Fields {
@@ -41,7 +63,6 @@ impl<T: Serialize> Fields for T {
 }
 
 #[pyclass(module = "sparsebound._native", frozen)]
-
 pub(crate) struct Output(pub(crate) Arc<dyn Shown>);
 
 impl Output {
@@ -58,7 +79,7 @@ impl Output {
     }
 
     fn text(&self) -> PyResult<String> {
-        guarded(|| Ok(self.0.text()))
+        guarded(|| Ok(self.0.to_string()))
     }
 
     fn notes(&self) -> &[String] {
@@ -122,7 +143,10 @@ pub(crate) fn draw_table(
 
 /// Writes a file whole or not at all.
 #[pyfunction]
-pub(crate) fn write_file(py: Python<'_>, path: PathBuf, text: String) -> PyResult<()> {
+pub(crate) fn write_file(py: Python<'_>, path: PathBuf, text: String, form: &str) -> PyResult<()> {
+    if names_another_format(&path) {
+        return Err(refused(format!("cannot write {}: this is {form}", path.display())));
+    }
     let write = || {
         let staged = StagedFile::create(&path)?;
         staged.file().write_all(text.as_bytes())?;

@@ -1,14 +1,13 @@
 //! Planning a study.
 
 use pyo3::prelude::*;
-use sparsebound::plan::{Options, Plan, plan_with};
-use sparsebound::report::{Page, Plot};
+use sparsebound::plan::{Options, plan_with};
 use sparsebound::rules::Rules;
 
 use crate::errors::respelt;
 use crate::job;
 use crate::keywords::Keywords;
-use crate::output::{Output, Shown};
+use crate::output::Output;
 
 #[pyfunction]
 pub(crate) fn plan(keywords: Keywords) -> PyResult<Output> {
@@ -35,22 +34,4 @@ pub(crate) fn plan(keywords: Keywords) -> PyResult<Output> {
         seed: keywords.count("seed")?.unwrap_or(Options::default().seed),
     };
     job::run(&keywords, |job| plan_with(&options, &job.cancel).map(Output::new).map_err(respelt))
-}
-
-impl Shown for Plan {
-    fn text(&self) -> String {
-        self.to_string()
-    }
-
-    fn notes(&self) -> &[String] {
-        &self.notes
-    }
-
-    fn page(&self) -> Page {
-        self.page()
-    }
-
-    fn plots(&self) -> Vec<Plot> {
-        vec![self.plot()]
-    }
 }

@@ -3,8 +3,9 @@
 //! Each Python thread has a pool of its own, so calls made side by side do not queue, and there is
 //! no lock for `fork` to copy while it is held.
 
-use std::cell::Cell;
+use std::cell::{Cell, LazyCell};
 use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, process, thread};
 
 use pyo3::exceptions::PyRuntimeError;
@@ -15,9 +16,36 @@ use crate::errors::refused;
 use crate::keywords::Keywords;
 
 const MOST_THREADS: usize = 1024;
+/// Rayon never frees a pool that adopts a thread, and a server may start threads without end.
+const MOST_ADOPTED: usize = 256;
 
 thread_local! {
     static IDLE: Cell<Option<Pool>> = const { Cell::new(None) };
+    static IS_ADOPTED: LazyCell<bool> = const { LazyCell::new(adopt) };
+}
+
+/// Whether the library can run on the calling thread alone. Outside any pool it would start rayon's
+/// global one, which ignores `n_jobs` and does not survive `fork`.
+pub(crate) fn can_run_here() -> bool {
+    IS_ADOPTED.with(|is_adopted| **is_adopted)
+}
+
+/// Makes the calling thread a pool of one, for good.
+fn adopt() -> bool {
+    static ADOPTED: AtomicUsize = AtomicUsize::new(0);
+    let alone = ThreadPoolBuilder::new().num_threads(1).use_current_thread();
+    ADOPTED.fetch_add(1, Ordering::Relaxed) < MOST_ADOPTED
+        && alone.build().map(std::mem::forget).is_ok()
+}
+
+/// The keyword `n_jobs`, as scikit-learn reads it.
+pub(crate) fn n_jobs(keywords: &Keywords) -> PyResult<isize> {
+    let n_jobs = keywords.get("n_jobs")?.map_or_else(|| joblib_default(keywords.py()), Ok)?;
+    if n_jobs == 0 || n_jobs > MOST_THREADS.cast_signed() {
+        let rule = format!("from 1 to {MOST_THREADS}, or negative to count back from every core");
+        return Err(refused(format!("n_jobs must be {rule}, got {n_jobs}")));
+    }
+    Ok(n_jobs)
 }
 
 pub(crate) struct Pool {
@@ -27,9 +55,8 @@ pub(crate) struct Pool {
 }
 
 impl Pool {
-    /// A pool of the size that the keyword `n_jobs` asks for, as scikit-learn reads it.
-    pub(crate) fn take(keywords: &Keywords) -> PyResult<Self> {
-        let n_jobs = keywords.get("n_jobs")?.map_or_else(|| joblib_default(keywords.py()), Ok)?;
+    /// A pool of the size that [`n_jobs`] asks for.
+    pub(crate) fn take(n_jobs: isize) -> PyResult<Self> {
         let process = process::id();
         if let Some(pool) =
             IDLE.take().filter(|pool| (pool.n_jobs, pool.process) == (n_jobs, process))
@@ -41,11 +68,6 @@ impl Pool {
         } else {
             n_jobs as usize
         };
-        if !(1..=MOST_THREADS).contains(&size) {
-            let rule =
-                format!("from 1 to {MOST_THREADS}, or negative to count back from every core");
-            return Err(refused(format!("n_jobs must be {rule}, got {n_jobs}")));
-        }
         let threads = ThreadPoolBuilder::new().num_threads(size).build();
         let threads = threads.map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
         Ok(Self { threads: Some(threads), n_jobs, process })

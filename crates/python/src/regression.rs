@@ -16,6 +16,10 @@ use crate::keywords::Keywords;
 use crate::model::Model;
 use crate::output::Output;
 
+/// Even trying every subset of this many columns is brief.
+const FEW_COLUMNS: usize = 16;
+const FEW_CELLS: usize = 1 << 14;
+
 /// `X`, `y` and `sample_weight`.
 #[derive(FromPyObject)]
 pub(crate) struct Sample<'py>(
@@ -73,20 +77,26 @@ pub(crate) struct Fitted {
     support: Vec<bool>,
 }
 
-/// Prepares the data as the keywords say, and runs `solve` on them.
+/// Prepares the data as the keywords say, and runs `solve` on them. Only if it solves one problem
+/// (`is_single`) can that be brief.
 pub(crate) fn regress<'py>(
     mut sample: Sample<'py>,
     mut test: Option<Sample<'py>>,
     keywords: &Keywords<'py>,
+    is_single: bool,
     solve: impl FnOnce(&Dataset, &Extras) -> Result<Found, SelectError> + Send,
 ) -> PyResult<Fitted> {
     let is_unnamed = sample.0.is_unnamed();
+    let is_small = sample.0.cells() <= FEW_CELLS && !sample.0.has_labels();
     let (frame, response, weights) =
         sample.frame(&keywords.needed::<String>("response", Keywords::get)?)?;
     let width = frame.names().len() - 1 - usize::from(weights.is_some());
     let schema = schema(response, weights, keywords)?;
     let test = test.as_mut().map(|test| test.frame(&schema.response)).transpose()?;
-    job::run(keywords, |job| {
+    let is_plain = schema.factors.is_empty() && !schema.interactions && !schema.squares;
+    let is_single = is_single && schema.fold_column.is_none() && test.is_none();
+    let is_brief = is_single && is_small && is_plain && width <= FEW_COLUMNS;
+    job::run_unless_brief(is_brief, keywords, |job| {
         let features = frame.names()[..width].to_vec();
         let data = Dataset::from_frame(frame, &schema, &job.cancel).map_err(with_remedy)?;
         let read = |(frame, _, weights): (Frame, _, Option<String>)| {

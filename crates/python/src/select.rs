@@ -1,13 +1,12 @@
 //! The best subset.
 
 use pyo3::prelude::*;
-use sparsebound::report::{Page, Plot};
-use sparsebound::select::{Models, Options, Selection, select_with};
+use sparsebound::select::{Criterion, Models, Options, select_with};
 use sparsebound::{NoiseLevel, PenaltyWeight};
 
 use crate::errors::refused;
 use crate::keywords::Keywords;
-use crate::output::{Output, Shown};
+use crate::output::Output;
 use crate::regression::{Fitted, Found, Sample, regress, repeats};
 
 #[pyfunction]
@@ -18,7 +17,9 @@ pub(crate) fn select<'py>(
 ) -> PyResult<Fitted> {
     let options = options(&keywords)?;
     options.check().map_err(refused)?;
-    regress(sample, test, &keywords, |data, extras| {
+    let is_validated = options.criterion == Some(Criterion::Cv) || options.folds.is_some();
+    let is_single = !is_validated && options.assess.is_none() && options.top.is_none();
+    regress(sample, test, &keywords, is_single, |data, extras| {
         let selection = select_with(data, &options, extras)?;
         Ok(Found {
             model: Some(selection.model.clone()),
@@ -55,22 +56,4 @@ fn options(keywords: &Keywords) -> PyResult<Options> {
         survey: keywords.flag("survey")?,
         seed: keywords.count("random_state")?.unwrap_or(defaults.seed),
     })
-}
-
-impl Shown for Selection {
-    fn text(&self) -> String {
-        self.to_string()
-    }
-
-    fn notes(&self) -> &[String] {
-        &self.notes
-    }
-
-    fn page(&self) -> Page {
-        self.page()
-    }
-
-    fn plots(&self) -> Vec<Plot> {
-        vec![self.plot()]
-    }
 }

@@ -8,16 +8,15 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 use pythonize::Depythonizer;
 use sparsebound::data::Matrix;
-use sparsebound::report::{Page, Plot};
 use sparsebound::simulate::{
     self, Extras, MeansSample, Outcome, OwnEstimator, RegressionSample, RuleSet, SimulateError,
-    Simulation, Study, simulate_with,
+    Study, simulate_with,
 };
 
 use crate::errors::{about_file, refused};
 use crate::job::{self, Job};
 use crate::keywords::Keywords;
-use crate::output::{Output, Shown};
+use crate::output::Output;
 
 /// The keys of a study that belong to its rules.
 #[pyfunction]
@@ -142,23 +141,5 @@ impl Caller {
             // The study is cancelled by now, and will not count this replicate.
             None => Outcome::Failed("its function was stopped".into()),
         }
-    }
-}
-
-impl Shown for Simulation {
-    fn text(&self) -> String {
-        self.to_string()
-    }
-
-    fn notes(&self) -> &[String] {
-        &self.notes
-    }
-
-    fn page(&self) -> Page {
-        self.page()
-    }
-
-    fn plots(&self) -> Vec<Plot> {
-        self.plots()
     }
 }

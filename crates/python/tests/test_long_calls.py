@@ -93,9 +93,10 @@ def test_progress_is_shown_only_on_request(capsys):
 
 def work(_=None):
     best = BestSubset(max_size=2, folds=3).fit(X[:, :30], y)
+    small = BestSubset(size=2).fit(X[:, :8], y).rss_
     found = denoise(np.tile(y, 1000))
     risk = simulate(p=1e6, s=10, a=5, replicates=100).results[0]["risk"]
-    return best.result_.cross_validation["mse"], found.sigma, found.plot().svg, risk
+    return best.result_.cross_validation["mse"], found.sigma, found.plot().svg, risk, small
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
@@ -120,15 +121,42 @@ def test_calls_work_under_joblib(backend):
 )
 def test_n_jobs_means_what_it_does_in_scikit_learn(n_jobs, joblibs, threads):
     script = f"""
-import os, joblib, sparsebound.means
+import os, joblib, sparsebound.studies
 before = len(os.listdir("/proc/self/task"))
 with joblib.parallel_config(n_jobs={joblibs}):
     for _ in range(3):
-        sparsebound.denoise([1, 2], n_jobs={n_jobs})
+        sparsebound.simulate(p=9, s=1, a=1, replicates=2, n_jobs={n_jobs})
 print(len(os.listdir("/proc/self/task")) - before)
 """
     environment = {**os.environ, "RAYON_NUM_THREADS": "5"}
     assert int(subprocess.check_output([sys.executable, "-c", script], env=environment)) == threads
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_small_calls_start_no_threads():
+    script = """
+import os, numpy as np, sparsebound as sb
+X = np.random.default_rng(0).normal(size=(200, 9))
+X, y, best, lasso = X[:, 1:], X[:, 0], sb.BestSubset(all_sizes=True), sb.PenalizedRegression()
+before = len(os.listdir("/proc/self/task"))
+sb.denoise(y), sb.fdr(y, "z").adjusted, sb.bounds.normal_sf(y[:1])
+best.fit(X, y).predict(X), lasso.path(X, y), lasso.set_params(alpha=0.1).fit(X, y)
+print(len(os.listdir("/proc/self/task")) - before)
+"""
+    assert int(subprocess.check_output([sys.executable, "-c", script])) == 0
+
+
+def test_many_threads_may_call_at_once():
+    def call():
+        found.append(BestSubset(size=2).fit(X[:, :8], y).rss_)
+
+    # More than can have a pool that is only themselves.
+    found, threads = [], [threading.Thread(target=call) for _ in range(300)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert found == [BestSubset(size=2).fit(X[:, :8], y).rss_] * 300
 
 
 def test_ctrl_c_ends_the_command_as_it_ends_the_native_one():

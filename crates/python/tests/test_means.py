@@ -57,7 +57,7 @@ def test_values_that_change_later_never_give_a_wrong_answer():
     expected, found = fdr(short, "z").adjusted, fdr(short, "z")
     short[:] = 0
     assert_array_equal(found.adjusted, expected)
-    for change in (lambda z: z.fill(1), lambda z: z.put(1, 9)):
+    for change in (lambda z: z.fill(1), lambda z: z.put(1, 9), lambda z: z.put(-2, 0.125)):
         z = long.copy()
         found = fdr(z, "z")
         change(z)
@@ -67,6 +67,17 @@ def test_values_that_change_later_never_give_a_wrong_answer():
     long[:] = 0
     assert_array_equal(found.estimate, expected)
     assert "no plot" in found._repr_html_()
+    z = scores(20_000)
+    found = denoise(z, sigma=1)
+    z[1] = 99
+    assert found.plots() == []
+
+
+def test_changing_one_array_of_a_result_leaves_the_others_right():
+    found = denoise([0, 9, 0, 8], sigma=1)
+    found.indices[:], found.estimates[:] = 0, 0
+    assert found.estimate.tolist() == [0, 9, 0, 8]
+    assert found.support.tolist() == [False, True, False, True]
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,15 @@ def test_tables_may_be_empty_or_long():
     assert (len(lines), lines[61], lines[-1]) == (122, "...", "999")
 
 
-def test_a_plot_is_not_saved_under_another_formats_name(tmp_path):
+def test_a_slice_of_a_table_is_a_table():
+    table = sb.Table({"size": size} for size in range(5))
+    assert table[1:3].to_pandas()["size"].tolist() == [1, 2]
+    assert table[:0].columns == ["size"]
+
+
+def test_a_plot_is_not_saved_under_another_formats_name(tmp_path, xy):
+    with pytest.raises(ValueError, match="this is JSON"):
+        sb.BestSubset().fit(*xy).save(tmp_path / "model.NPZ")
     with pytest.raises(ValueError, match="this is SVG"):
         sb.denoise(Z).plot().save(tmp_path / "plot.png")
     with pytest.raises(FileNotFoundError, match="absent"):

@@ -9,6 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning, DataConversionWarning, NotFittedError
+from sklearn.feature_selection import SelectFromModel
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -133,3 +134,22 @@ def test_only_a_search_without_its_proof_warns():
     assert BestSubset(size=30, gap=0.9).fit(X, y).status_ == "within_gap"
     with pytest.raises(TimeoutError), pytest.warns(ConvergenceWarning):
         PenalizedRegression(time_limit=0).fit(X, y)
+
+
+@pytest.mark.parametrize("options", [{"exclude": 0}, {"drop_missing": np.True_}])
+def test_transform_takes_the_array_that_fit_took(xy, options):
+    X, y = xy
+    X[3, 0] = np.nan
+    assert_array_equal(BestSubset(size=2, **options).fit_transform(X, y), X[:, [1, 4]])
+
+
+def test_changing_the_mask_of_get_support_leaves_the_model(xy):
+    best = BestSubset(size=2).fit(*xy)
+    best.get_support()[:] = False
+    assert best.get_support(indices=True).tolist() == [1, 4]
+
+
+def test_a_penalised_fit_selects_factors_whole(trial):
+    lasso = PenalizedRegression(alpha=0.5)
+    selector = SelectFromModel(lasso, importance_getter="support_", threshold=0.5).fit(*trial)
+    assert selector.get_feature_names_out().tolist() == ["soil", "dose"]

@@ -121,3 +121,14 @@ def test_a_plan_is_the_commands_and_its_formulas(command):
 def test_bad_input_is_refused(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_a_function_that_gives_nan_is_counted_as_failed_with_a_warning():
+    with pytest.warns(RuntimeWarning, match="broken failed in 60 replicates.*NaN"):
+        found = simulate(**SMALL, rule="minimax", estimator={"broken": lambda y: y * np.nan})
+    assert found.table()["failed"] == [0, 60]
+
+
+def test_an_option_beside_a_rules_dict_is_refused_by_name():
+    with pytest.raises(ValueError, match="gamma cannot go with"):
+        simulate(**SMALL, rule=[{"name": "bh"}, "minimax"], gamma=3)

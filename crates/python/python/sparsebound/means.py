@@ -42,13 +42,18 @@ class _Picks(Result, ABC):
         self._found, self._size = found, size
 
     @cached_property
+    def _indices(self) -> NDArray[np.intp]:
+        return self._found.indices()
+
+    @cached_property
     def indices(self) -> NDArray[np.intp]:
         """The places that were picked, counting from 0."""
-        return self._found.indices()
+        # The caller may change it, as by `+= 1`, before the other arrays are made.
+        return self._indices.copy()
 
     def _mask(self) -> NDArray[np.bool_]:
         mask = np.zeros(self._size, np.bool_)
-        mask[self.indices] = True
+        mask[self._indices] = True
         return mask
 
     @abstractmethod
@@ -91,7 +96,7 @@ class Denoised(_Picks):
     """
 
     _found: _native.Denoised
-    _pickled = ("indices", "estimates", "_missing")
+    _pickled = ("_indices", "_estimates", "_missing")
 
     def __init__(self, found: _native.Denoised, size: int) -> None:
         super().__init__(found, size)
@@ -101,7 +106,7 @@ class Denoised(_Picks):
     def estimate(self) -> _data.Floats:
         """The estimate of every mean: `center` unless it was picked, and NaN if it was missing."""
         estimate = np.full(self._size, self.center) if self.center else np.zeros(self._size)
-        estimate[self.indices] = self.estimates
+        estimate[self._indices] = self._estimates
         estimate[self._missing] = np.nan
         return estimate
 
@@ -113,6 +118,10 @@ class Denoised(_Picks):
     @cached_property
     def estimates(self) -> _data.Floats:
         """The estimates at `indices` alone."""
+        return self._estimates.copy()
+
+    @cached_property
+    def _estimates(self) -> _data.Floats:
         return self._found.estimates()
 
     @cached_property
@@ -120,7 +129,7 @@ class Denoised(_Picks):
         return self._found.missing()
 
     def _columns(self) -> dict[str, NDArray[Any]]:
-        return {"index": self.indices, "estimate": self.estimates}
+        return {"index": self._indices.copy(), "estimate": self._estimates.copy()}
 
 
 class Discoveries(_Picks):
@@ -135,7 +144,7 @@ class Discoveries(_Picks):
     """
 
     _found: _native.Discoveries
-    _pickled = ("indices", "adjusted", "log_adjusted")
+    _pickled = ("_indices", "adjusted", "log_adjusted")
 
     def __init__(self, found: _native.Discoveries, size: int, n_jobs: int | None) -> None:
         super().__init__(found, size)
@@ -151,7 +160,7 @@ class Discoveries(_Picks):
         """The adjusted p-value of each test; NaN if it was missing.
 
         These cost far more than the discoveries, so they are computed when first read. A long
-        vector is not copied for that: if it is seen to have changed, this raises ValueError.
+        vector is not copied for that: if any of it has changed, this raises ValueError.
         """
         return self._found.adjusted({"log": False, "n_jobs": self._n_jobs})
 
@@ -161,7 +170,7 @@ class Discoveries(_Picks):
         return self._found.adjusted({"log": True, "n_jobs": self._n_jobs})
 
     def _columns(self) -> dict[str, NDArray[Any]]:
-        return {"index": self.indices, "adjusted": self.adjusted[self.indices]}
+        return {"index": self._indices.copy(), "adjusted": self.adjusted[self._indices]}
 
 
 def denoise(

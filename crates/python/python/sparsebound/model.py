@@ -39,7 +39,7 @@ class Model:
 
     def save(self, path: Path) -> None:
         """Write the model as JSON, whole or not at all."""
-        _native.write_file(path, self.to_json())
+        _native.write_file(path, self.to_json(), "JSON")
 
     def to_json(self) -> str:
         """Return the text of the model's file."""

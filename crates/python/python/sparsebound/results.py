@@ -39,6 +39,8 @@ class Table(list[dict[str, Any]]):
         super().__init__({name: row.get(name) for name in self.columns} for row in flat)
 
     def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, slice):
+            return Table(super().__getitem__(key), self.columns)
         if not isinstance(key, str):
             return super().__getitem__(key)
         if key not in self.columns:
@@ -103,16 +105,10 @@ class Plot:
 
     def save(self, path: Path) -> None:
         """Write the SVG file, whole or not at all."""
-        _write(path, self.svg, "SVG")
+        _native.write_file(path, self.svg, "SVG")
 
     def _repr_svg_(self) -> str:
         return self.svg
-
-
-def _write(path: Path, text: str, form: str) -> None:
-    if os.path.splitext(path)[1].lower() in (".png", ".pdf", ".jpg", ".jpeg"):
-        raise ValueError(f"cannot write {os.fspath(path)}: this is {form}")
-    _native.write_file(path, text)
 
 
 class Result:
@@ -173,7 +169,7 @@ class Result:
 
     def save_report(self, path: Path) -> None:
         """Write the tables and plots as one HTML file, whole or not at all."""
-        _write(path, self._output.html()[0], "HTML")
+        _native.write_file(path, self._output.html()[0], "HTML")
 
     def __repr__(self) -> str:
         return "\n".join([self._output.text().rstrip(), *(f"note: {n}" for n in self.notes)])

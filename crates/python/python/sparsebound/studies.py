@@ -1,6 +1,7 @@
 """Monte Carlo studies, with the bounds beside each cell."""
 
 import inspect
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -107,7 +108,8 @@ def simulate(
         ``f(y)`` for means, or ``f(X, y)`` for regression, which returns `p` estimates. Its picks
         are those that are not zero. It may also ask for ``sigma``, ``s`` and the true ``beta``, by
         having parameters of those names without defaults. It runs on the calling thread, and
-        whatever it raises ends the study and is raised here.
+        whatever it raises ends the study and is raised here. An estimate that is not finite counts
+        as ``failed`` and is scored as zero, with a RuntimeWarning.
     replicates, seed : int, optional
         By default 1000 and 0.
     sigma, q : optional
@@ -161,10 +163,24 @@ def simulate(
     keys = {key: _plain(key, value) for key, value in keys.items()}
     options = {key: keys.pop(key) for key in _RULE_OPTIONS.intersection(keys)}
     if options:
+        rules = keys.get("rule")
+        if any(isinstance(r, dict) for r in (rules if isinstance(rules, list) else [rules])):
+            raise ValueError(f"{min(options)} cannot go with a rule's dict: put it in the dict")
         keys["rule"] = {"name": keys.get("rule"), **options}
     estimators = [_adapted(name, function) for name, function in _named(estimator)]
     arguments = keys, matrix, estimators, keywords
-    return Simulation(_calls.run(_native.run_study, *arguments, interrupted=Simulation))
+    found = Simulation(_calls.run(_native.run_study, *arguments, interrupted=Simulation))
+    for name, _, _ in estimators:
+        _warn_of_failures(name, found)
+    return found
+
+
+def _warn_of_failures(name: str, found: Simulation) -> None:
+    """The risk of a function that gives NaN looks like any other, to one who reads only that."""
+    if failed := [row for row in found.results if row["rule"] == name and row["failed"]]:
+        count, first = sum(row["failed"] for row in failed), failed[0]["first_failure"]
+        message = f"{name} failed in {count} replicates, which count as estimates of zero: {first}"
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
 
 
 def merge(folder: Path) -> Simulation:

@@ -241,5 +241,5 @@ class Regression(RegressorMixin, BaseEstimator, ABC, Generic[R]):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.input_tags.allow_nan = self.drop_missing is True
+        tags.input_tags.allow_nan = np.array_equal(self.drop_missing, True)
         return tags

@@ -187,9 +187,12 @@ class BestSubset(SelectorMixin, Regression[Selection]):
         That is an array, or under ``set_output`` a data frame that keeps its columns' types.
         """
         check_is_fitted(self)
+        places = self.support_.nonzero()[0].tolist()
+        if isinstance(X, np.ndarray) and self.exclude is not None:
+            # An excluded column may hold anything, which scikit-learn's check would refuse.
+            return self._table(X)[:, places]
         if not _data.is_frame(X):
             return super().transform(X)
-        places = self.support_.nonzero()[0].tolist()
         table = self._table(X)
         is_pandas = hasattr(table, "iloc")
         chosen = table.iloc[:, places] if is_pandas else table[:, places]
@@ -202,4 +205,4 @@ class BestSubset(SelectorMixin, Regression[Selection]):
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)
-        return self.support_
+        return self.support_.copy()
