@@ -1,4 +1,4 @@
-//! `cargo xtask bench`: times the exact search, beside a peer's times if given.
+//! `cargo xtask bench`: times the solvers, beside a peer's times if given.
 
 mod instance;
 mod means;
@@ -24,14 +24,14 @@ const LEAST_TIME: Duration = Duration::from_millis(200);
 /// A peer counts as at most this many seconds, whether or not it finished.
 const PEER_LIMIT: f64 = 60.0;
 
-/// Times the exact best-subset search, from the matrix in memory to the proved models.
+/// Times a search, a path or a job on a vector, from the numbers in memory to the result.
 #[derive(clap::Args)]
 pub(crate) struct Options {
     /// CSV files with the response last, or names such as ar5-n5-weak-p60 and
     /// wide-const-n1000-p10000. By default, the 18 families at --p. For a task on a vector, files of
     /// one column or names such as means-1000000 and means-1e7-dense (or -equal, -sorted, -tied).
     instances: Vec<String>,
-    /// What to search for.
+    /// What to time.
     #[arg(long, value_enum, default_value_t = Task::Bic)]
     task: Task,
     /// The columns of the 18 families.

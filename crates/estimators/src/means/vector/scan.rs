@@ -67,12 +67,14 @@ impl Gathered {
     #[inline(always)]
     pub(crate) fn push(&mut self, block: &[f64; 64], mut mask: u64, map: impl Fn(f64) -> f64) {
         /// Copied whether or not there are that many, since a branch on it could not be predicted.
-        const AT_ONCE: usize = 4;
-        if self.room.len() < self.len + block.len() {
+        /// Four would be compiled to a gather instruction, which is slower.
+        const AT_ONCE: usize = 3;
+        const ROOM: usize = 64_usize.next_multiple_of(AT_ONCE);
+        if self.room.len() < self.len + ROOM {
             self.grow();
         }
         let found = mask.count_ones() as usize;
-        for slots in self.room[self.len..][..block.len()].as_chunks_mut::<AT_ONCE>().0 {
+        for slots in self.room[self.len..][..ROOM].as_chunks_mut::<AT_ONCE>().0 {
             for slot in slots {
                 *slot = map(block[mask.trailing_zeros() as usize % block.len()]);
                 mask &= mask.wrapping_sub(1);
