@@ -69,16 +69,20 @@ impl Spread {
         let (key, limit) = (Key::distance_from(center), y.len() / 4 + 1024);
         let survey = Survey {
             center,
-            radius,
             zones,
             limit,
-            counts: [Tally::default(); 3],
+            counts: [Tally::default(); 2],
             near: Gathered::default(),
         };
         let Survey { counts, near, .. } = survey.over(y, cancel)?;
-        let [central, above_core, in_ring_or_less] = counts.map(Tally::total);
+        let [above_core, in_ring_or_less] = counts.map(Tally::total);
         // Past the limit the zones are incomplete, and an empty one holds no rank.
-        let mut near = if near.len() < limit { near.into_vec() } else { Vec::new() };
+        let is_whole = near.len() < limit;
+        let mut near = if is_whole { near.into_vec() } else { Vec::new() };
+        let within =
+            |values: &[f64]| values.iter().filter(|&&value| key.of(value) < radius).count();
+        let central =
+            if is_whole { in_ring_or_less - (near.len() - within(&near)) } else { within(y) };
 
         let in_core = move_to_front(&mut near, cancel, |value| zones.in_core(key.of(value)))?;
         let median = match middle(&mut near[..in_core], above_core, present, cancel)? {
@@ -122,11 +126,10 @@ impl Zones {
 /// Gathers the values in the zones, up to a `limit`.
 struct Survey {
     center: f64,
-    radius: f64,
     zones: Zones,
     limit: usize,
-    /// How many values are within the radius, above the core, and no further out than the ring.
-    counts: [Tally; 3],
+    /// How many values are above the core, and no further out than the ring.
+    counts: [Tally; 2],
     near: Gathered,
 }
 
@@ -135,12 +138,14 @@ impl Pass for Survey {
     fn visit<S: Simd>(&mut self, block: &Block<'_, S>) {
         let (Zones { core, ring }, distances) =
             (self.zones, block.keys(Key::distance_from(self.center)));
-        let (in_core, in_ring_or_less) = (distances.at_most(core), distances.at_most(ring[1]));
-        self.counts[0].add(distances.below(self.radius));
-        self.counts[1].add(block.keys(Key::offset_from(self.center)).above(core));
-        self.counts[2].add(in_ring_or_less);
+        let in_ring_or_less = distances.at_most(ring[1]);
+        self.counts[0].add(block.keys(Key::offset_from(self.center)).above(core));
+        self.counts[1].add(in_ring_or_less);
         if self.near.len() < self.limit {
-            let is_near = distances.at_least(ring[0]).and(in_ring_or_less).or(in_core).bits();
+            // One comparison finds both sides of the band between the zones, with room for rounding.
+            let half_width = 0.5 * (ring[0] - core) - 8.0 * f64::EPSILON * ring[1];
+            let from_band = distances.keys(Key::distance_from(core.midpoint(ring[0])));
+            let is_near = from_band.at_least(half_width).and(in_ring_or_less).bits();
             self.near.push(block.source, is_near, |value| value);
         }
     }

@@ -85,7 +85,10 @@ impl<'a, 'b> Data<'a, 'b> {
         let columns: Vec<&[f64]> = (0..count).map(in_place).chain([y]).collect();
         let total_weight = sample.total_weight();
         let centring = |(column, values): (usize, &&[f64])| {
-            proceed()?;
+            // Asking may read the clock, which takes longer than a short column.
+            if column % (1 + 4096 / rows) == 0 {
+                proceed()?;
+            }
             let centred = (intercept_columns > 0).then_some(total_weight);
             sample.centring(values, centred).map_err(|row| match column < count {
                 true => RegressionError::NonFiniteMatrix { row, column, value: values[row] },

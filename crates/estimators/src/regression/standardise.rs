@@ -87,7 +87,8 @@ impl Sample {
                 rows.iter().map(|row| values[row.0].abs()).fold(0.0, f64::max)
             }
         };
-        let scale = 2_f64.powi(-(largest.log2().ceil().clamp(-1020.0, 1020.0) as i32));
+        // The power of two that brings it under 1, from its exponent.
+        let scale = f64::from_bits((2045 - (largest.to_bits() >> 52 & 0x7ff).clamp(2, 2042)) << 52);
         let total = self.sum(values, |value| value * scale);
         if !total.is_finite() {
             return Err(values.iter().take_while(|value| value.is_finite()).count());
@@ -154,7 +155,7 @@ impl Centring {
 /// Folds from zero with several accumulators, which the compiler turns into vector registers.
 fn fold(values: &[f64], map: impl Fn(f64) -> f64, combine: impl Fn(f64, f64) -> f64) -> f64 {
     let (groups, rest) = values.as_chunks::<{ 2 * LANES }>();
-    let totals = pulp::Arch::new().dispatch(
+    pulp::Arch::new().dispatch(
         #[inline(always)]
         || {
             let mut totals = [0.0; 2 * LANES];
@@ -163,8 +164,10 @@ fn fold(values: &[f64], map: impl Fn(f64) -> f64, combine: impl Fn(f64, f64) -> 
                     *total = combine(*total, map(value));
                 }
             }
-            totals
+            let fours = totals.as_chunks::<4>().0.iter();
+            let totals =
+                fours.fold([0.0; 4], |all, four| std::array::from_fn(|i| combine(all[i], four[i])));
+            rest.iter().map(|&value| map(value)).chain(totals).fold(0.0, &combine)
         },
-    );
-    rest.iter().map(|&value| map(value)).chain(totals).fold(0.0, &combine)
+    )
 }
