@@ -46,7 +46,7 @@ pub use error::{DataError, Located};
 pub use file::TableFile;
 pub use frame::{Frame, Labels};
 pub use matrix::Matrix;
-pub use memory::{OverLimit, check_matrix};
+pub use memory::{OverLimit, check_matrix, how_many_fit};
 pub use new_data::{NewData, Reading};
 pub use schema::Schema;
 pub use sheet::Sheet;

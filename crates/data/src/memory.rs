@@ -41,16 +41,30 @@ pub fn check_matrix(rows: usize, columns: usize) -> Result<(), DataError> {
 
 /// Checks that `needed` more bytes would fit. They are a float so that no product overflows.
 pub(crate) fn check(needed: f64, what: impl FnOnce() -> String) -> Result<(), DataError> {
-    if needed <= NEGLIGIBLE_BYTES {
-        return Ok(());
+    Ok(how_many_fit(needed, 1, what).map(drop)?)
+}
+
+/// How many of the `wanted` pieces of work, of `bytes` each, would fit side by side. The limit is
+/// that of [`check_matrix`].
+///
+/// # Errors
+/// If not even one would. The error calls it `what`.
+pub fn how_many_fit(
+    bytes: f64,
+    wanted: usize,
+    what: impl FnOnce() -> String,
+) -> Result<usize, OverLimit> {
+    if bytes <= NEGLIGIBLE_BYTES {
+        return Ok(wanted);
     }
     let free =
         limits().into_iter().map(|(name, total, used)| (total.saturating_sub(used), name, total));
     match free.min() {
-        Some((free, limit, total)) if needed > free as f64 => {
-            Err(OverLimit { what: what(), needed, limit, total, free }.into())
+        Some((free, limit, total)) if bytes > free as f64 => {
+            Err(OverLimit { what: what(), needed: bytes, limit, total, free })
         }
-        _ => Ok(()),
+        Some((free, ..)) => Ok(wanted.min((free as f64 / bytes) as usize)),
+        None => Ok(wanted),
     }
 }
 

@@ -124,6 +124,20 @@ impl MeansStudy {
         Ok(needed + besides)
     }
 
+    /// About the most memory that a replicate holds, in bytes, apart from other estimators' own.
+    pub fn bytes_held(&self) -> f64 {
+        let signal = self.model.signal();
+        let (p, s) = (signal.dimension() as f64, signal.most_signals() as f64);
+        let nulls_picked = self.nulls_in_tail(0);
+        match self.sampling {
+            Sampling::Tail => 80.0 * s + 40.0 * nulls_picked,
+            Sampling::Everything => {
+                let has_others = self.rules().count() < self.entrants.len();
+                (if has_others { 17.0 } else { 9.0 }) * p + 56.0 * s + 16.0 * nulls_picked
+            }
+        }
+    }
+
     /// How replicates will be drawn.
     pub fn sampling(&self) -> Sampling {
         self.sampling

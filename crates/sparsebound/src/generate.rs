@@ -5,11 +5,14 @@ use std::iter;
 
 use serde::{Deserialize, Serialize};
 use sparsebound_core::{InvalidParameter, NoiseLevel, SignalStrength, Sparsity};
+use sparsebound_data::OverLimit;
 use sparsebound_models as models;
 use sparsebound_models::{
     MeansModel, MeansSample, ModelError, RegressionModel, RegressionSample, Signal,
 };
 use sparsebound_report::{Cell, CsvWriter};
+
+use crate::room::Room;
 
 /// What to draw.
 #[derive(Clone, Debug, PartialEq)]
@@ -111,6 +114,9 @@ pub enum GenerateError {
     /// A parameter is outside its range.
     #[error(transparent)]
     Parameter(#[from] InvalidParameter),
+    /// The data would not fit in the memory that is left.
+    #[error(transparent)]
+    Memory(#[from] OverLimit),
     /// A correlated design has no `rho`, or another design has one.
     #[error("the ar1 and equicorrelated designs need a correlation rho, and the others take none")]
     Correlation,
@@ -131,11 +137,26 @@ pub enum Generated {
 /// If a parameter is outside its range, or the data would be too large to hold.
 pub fn generate(recipe: &Recipe) -> Result<Generated, GenerateError> {
     let (signal, noise) = (recipe.signal()?, NoiseLevel::new(recipe.sigma)?);
+    check_room(recipe.regression, &signal)?;
     let rng = &mut models::stream(recipe.seed, 0);
     Ok(match recipe.regression {
         None => Generated::Means(MeansModel::new(signal, noise)?.draw(rng)?),
         Some(regression) => Generated::Regression(regression.model(signal, noise)?.draw(rng)?),
     })
+}
+
+fn check_room(regression: Option<Regression>, signal: &Signal) -> Result<(), OverLimit> {
+    /// Its place and size, and what choosing the place takes.
+    const BYTES_FOR_A_SIGNAL: f64 = 48.0;
+    let (rows, copies) = regression.map_or((1.0, 1.0), |r| (r.rows as f64, r.design.copies()));
+    let entries = rows * signal.dimension() as f64;
+    // The model refuses that on any machine, and says so.
+    if entries > models::MAX_ENTRIES as f64 {
+        return Ok(());
+    }
+    let bytes =
+        8.0 * (copies * entries + 2.0 * rows) + BYTES_FOR_A_SIGNAL * signal.most_signals() as f64;
+    Room::new(bytes, || "the data set".into()).map(drop)
 }
 
 impl Recipe {
@@ -151,11 +172,18 @@ impl Recipe {
         }
     }
 
-    pub(crate) fn signal(&self) -> Result<Signal, ModelError> {
+    pub(crate) fn signal(&self) -> Result<Signal, GenerateError> {
         let signal = match self.coefficients {
             Coefficients::Given(ref beta) => Signal::given(beta),
             Coefficients::Sparse { p, s, a, pattern } => {
-                let (sparsity, a) = (Sparsity::new(p, s)?, SignalStrength::new(a)?);
+                let sparsity = Sparsity::new(p, s).map_err(ModelError::from)?;
+                let a = SignalStrength::new(a)?;
+                // These list every signal, in lists that grow by doubling.
+                if matches!(pattern, Pattern::Constant | Pattern::Decaying(_))
+                    && s <= models::MAX_TAIL
+                {
+                    Room::new(32.0 * s as f64, || format!("a list of {s} signals"))?;
+                }
                 match pattern {
                     Pattern::Constant => Signal::constant(sparsity, a),
                     Pattern::Decaying(power) => Signal::decaying(sparsity, a, power),
@@ -193,6 +221,11 @@ impl Regression {
 impl Design {
     pub(crate) fn is_correlated(self) -> bool {
         matches!(self, Self::Ar1 | Self::Equicorrelated)
+    }
+
+    /// How many matrices of its size are held while it is drawn.
+    pub(crate) fn copies(self) -> f64 {
+        if self == Self::Orthogonal { 2.0 } else { 1.0 }
     }
 
     pub(crate) fn law(

@@ -28,6 +28,7 @@ pub mod generate;
 pub mod plan;
 pub mod predict;
 pub mod regression;
+mod room;
 pub mod rules;
 pub mod select;
 pub mod simulate;

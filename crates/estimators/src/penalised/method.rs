@@ -187,6 +187,28 @@ impl Method {
         Ok(require(is_valid, "the gap", "above 0 and below 1", self.tolerance)?)
     }
 
+    /// About the memory that a [`path`](Self::path) holds beside its data and its points, in bytes.
+    /// A short or capped path is taken to stay sparse, which only fitting it would tell.
+    pub fn bytes_held(&self, rows: usize, columns: usize) -> f64 {
+        const BYTES_FOR_A_COLUMN: f64 = 256.0;
+        let (n, p) = (rows as f64, columns as f64);
+        let is_ridge = self.penalty == Penalty::Lasso { l1_ratio: 0.0 };
+        let order = if is_ridge || self.is_long() { n.min(p) } else { 0.0 };
+        let numbers = match self.penalty {
+            Penalty::Forward => n * order.min(self.grid.points() as f64),
+            // The Gram matrix, and its triangular factor.
+            _ if columns <= rows => 1.5 * order * order,
+            // Also copies of the columns in the fit, and all the columns in 16 bits.
+            _ => 1.5 * order * order + n * if is_ridge { p } else { order } + n * p / 4.0,
+        };
+        8.0 * numbers + BYTES_FOR_A_COLUMN * p
+    }
+
+    /// Whether the path can be expected to take in as many columns as it can.
+    pub(super) fn is_long(&self) -> bool {
+        self.grid.points() >= 20 && self.max_size.is_none()
+    }
+
     /// Fits every point of the grid, on the caller's rayon pool, or until `proceed` says no.
     ///
     /// # Errors

@@ -25,6 +25,7 @@
 //! ```
 
 mod describe;
+mod memory;
 mod names;
 mod options;
 mod result;

@@ -3,11 +3,13 @@
 use std::iter;
 
 use sparsebound_core::NoiseLevel;
-use sparsebound_data::{Dataset, check_matrix};
-use sparsebound_estimators::penalised::{Convergence, Data, Method, Path, Penalty};
+use sparsebound_data::Dataset;
+use sparsebound_estimators::penalised::{Convergence, Data, Method, Path};
 
+use super::memory::room_for_paths;
 use super::{Choice, Estimate, FitError, Options, Point, Status, Tally};
 use crate::regression::{Clock, Folds, Loss, canonical_order, intercept, repeat_selection};
+use crate::room::Room;
 
 /// A path is not cut shorter than this to leave time for its folds.
 const FEWEST_POINTS: usize = 10;
@@ -20,6 +22,7 @@ pub(super) struct Run<'a> {
     pub(super) choice: Option<Choice>,
     /// The number of folds, and the fold of each row.
     pub(super) folds: Option<(usize, Vec<usize>)>,
+    room: Room,
 }
 
 pub(super) struct Found {
@@ -55,8 +58,8 @@ impl<'a> Run<'a> {
             folds = Some((count, labels));
         }
         let method = options.method(data.terms.len().min(data.y.len()), tunes)?;
-        check_room(data, &method)?;
-        Ok(Self { data, options, method, choice, folds })
+        let room = room_for_paths(data, &method)?;
+        Ok(Self { data, options, method, choice, folds, room })
     }
 
     /// Runs on the response `y`. Folds that choose nothing are run only if it `reports` them.
@@ -95,9 +98,10 @@ impl<'a> Run<'a> {
         clock: &Clock,
     ) -> Result<(), FitError> {
         let (path, proceed) = (&found.path, &clock.proceed("fitting a fold's path"));
+        let validate = || self.method.cross_validate(numbers, path, labels, proceed);
         let mut statuses = Vec::new();
         if let Some(status) = path.points.iter().map(|point| Status::from(point.status)).min()
-            && let Some(validation) = self.method.cross_validate(numbers, path, labels, proceed)?
+            && let Some(validation) = self.room.run(validate)?
         {
             let error = |point: usize| {
                 let losses =
@@ -159,20 +163,6 @@ impl<'a> Run<'a> {
             Ok(found.selected.map(|point| (found.path.points[point].terms.clone(), status)))
         })
     }
-}
-
-/// Refuses a path whose coefficients would fill the memory.
-fn check_room(data: &Dataset, method: &Method) -> Result<(), FitError> {
-    /// A coefficient, its column and its term.
-    const NUMBERS_EACH: usize = 3;
-    let (rows, columns) = data.x.shape();
-    let (fits, kept) = match &method.penalty {
-        Penalty::Lasso { l1_ratio: 0.0 } => (method.grid.points(), columns),
-        Penalty::Relaxed { blends } => (method.grid.points() * blends.len(), columns.min(rows)),
-        _ => (method.grid.points(), columns.min(rows)),
-    };
-    let kept = method.max_size.map_or(kept, |most| kept.min(most));
-    check_matrix(NUMBERS_EACH * fits, kept).map_err(|_| FitError::PathTooLong { fits, kept })
 }
 
 impl Found {

@@ -1,7 +1,7 @@
 //! Why no model was selected.
 
 use sparsebound_core::InvalidParameter;
-use sparsebound_data::{DataError, Dataset};
+use sparsebound_data::{DataError, Dataset, OverLimit};
 use sparsebound_estimators::subset::RegressionError;
 
 use super::notes::list;
@@ -48,7 +48,7 @@ pub enum JobError {
         /// The size of the last step.
         reached: usize,
     },
-    /// A copy of the data does not fit in memory.
+    /// A copy of the data, or what a solver holds, does not fit in memory.
     #[error(transparent)]
     Memory(Box<DataError>),
     /// The coefficients of a path would not fit in memory.
@@ -131,5 +131,11 @@ impl JobError {
             }
             other => other,
         }
+    }
+}
+
+impl From<OverLimit> for JobError {
+    fn from(error: OverLimit) -> Self {
+        Self::Memory(Box::new(error.into()))
     }
 }

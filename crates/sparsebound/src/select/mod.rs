@@ -25,7 +25,7 @@ mod show;
 
 use sparsebound_core::NoiseLevel;
 use sparsebound_data::Dataset;
-use sparsebound_estimators::subset::{self, Problem, RegressionError};
+use sparsebound_estimators::subset::{self, MAX_ORDER, Problem, RegressionError};
 
 pub use folds::{CrossValidation, SizeError, SizeErrors};
 pub use options::{Criterion, Models, Options};
@@ -37,6 +37,7 @@ pub use crate::regression::{
 };
 
 use crate::regression::{Clock, Folds, canonical_order};
+use crate::room::Room;
 pub(crate) use replicate::Selector;
 use result::Describer;
 use sample::Sample;
@@ -67,6 +68,7 @@ pub fn select_with(
     let seconds = options.time_limit.unwrap_or(DEFAULT_SECONDS);
     let clock = Clock::start(data, seconds, extras).with_gap(options.gap);
     extras.check(data)?;
+    check_room(data, options.ridge)?;
     let sample = Sample::new(data, options.ridge);
     let selection = match sample.problem(&clock) {
         Ok(problem) => run_phases(data, &sample, &problem, options, extras, &clock),
@@ -74,6 +76,22 @@ pub fn select_with(
         Err(error) => Err(error.into()),
     };
     selection.map_err(|error| error.named(data))
+}
+
+/// Refuses a search whose first matrices would not fit.
+fn check_room(data: &Dataset, ridge: f64) -> Result<(), SelectError> {
+    const BYTES_FOR_A_COLUMN: f64 = 512.0;
+    let (rows, columns) = data.x.shape();
+    let order = rows.min(columns);
+    // The search refuses that on any machine, and says so.
+    if order > MAX_ORDER {
+        return Ok(());
+    }
+    // With a ridge, wide data are read in place and screened in 16 bits.
+    let matrices = if ridge > 0.0 && columns > rows { 0.25 } else { 1.5 };
+    let bytes = columns as f64 * (8.0 * matrices * order as f64 + BYTES_FOR_A_COLUMN);
+    Room::new(bytes, || format!("a search on {rows} rows and {columns} columns"))?;
+    Ok(())
 }
 
 /// The selection, its cross-validation and its assessment. Each may use half of the time that is

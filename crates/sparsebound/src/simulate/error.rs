@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use sparsebound_data::OverLimit;
 use sparsebound_experiments::StudyError;
 
 /// Why a study cannot be run or merged.
@@ -25,6 +26,9 @@ pub enum SimulateError {
         /// Which limit.
         error: StudyError,
     },
+    /// Not even one replicate fits in the memory that is left.
+    #[error(transparent)]
+    Memory(#[from] OverLimit),
     /// A file cannot be read or written.
     #[error("cannot {action} {}: {error}", path.display())]
     Io {

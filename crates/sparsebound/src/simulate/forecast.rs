@@ -56,7 +56,7 @@ impl Forecast {
         shard: Shard,
     ) -> Result<Self, SimulateError> {
         let (tasks, threads) = (Task::all(outline, books, shard), rayon::current_num_threads());
-        let pilots = pilots(grid, outline, &tasks)?;
+        let pilots = grid.room(outline, &tasks)?.run(|| pilots(grid, outline, &tasks))?;
         let (mut replicates, mut seconds, mut longest) = (0_u64, 0.0, 0.0_f64);
         for (place, task) in tasks.iter().enumerate() {
             let nearest = pilots.iter().min_by_key(|(its, _)| its.abs_diff(place));

@@ -73,6 +73,7 @@ impl Run<'_> {
     /// Adds to `books` until nothing is lacking, or the study is cancelled.
     pub(super) fn fill(&self, mut books: Books) -> Result<Books, SimulateError> {
         let (done, mut total, mut failure) = (AtomicU64::new(0), 0_u64, None);
+        let room = self.grid.room(self.outline, &Task::all(self.outline, &books, self.shard))?;
         while failure.is_none() && !self.grid.is_cancelled() {
             let tasks = Task::all(self.outline, &books, self.shard);
             if tasks.is_empty() {
@@ -80,10 +81,11 @@ impl Run<'_> {
             }
             total = tasks.iter().map(Task::replicates).fold(total, u64::saturating_add);
             let shared: Vec<_> = books.into_iter().map(Mutex::new).collect();
-            failure = self.round(&tasks, &shared, |count| {
+            let report = |count| {
                 let done = done.fetch_add(count, Relaxed) + count;
                 self.observer.iter().for_each(|observer| observer(&Progress { done, total }));
-            });
+            };
+            failure = room.run(|| self.round(&tasks, &shared, report));
             books = shared
                 .into_iter()
                 .map(|each| each.into_inner().unwrap_or_else(PoisonError::into_inner))
@@ -107,12 +109,20 @@ impl Run<'_> {
         // An engine may be large, so each lives only while its blocks are being run.
         let jobs = tasks.iter().flat_map(|task| {
             let engine = self.grid.engine(&self.outline.entries[task.setting].setting, &task.cells);
-            let engine = Arc::new(engine.expect("every cell was checked"));
+            // Every cell was checked, but there may be less memory left now.
+            let (engine, failure) = match engine {
+                Ok(engine) => (Some(Arc::new(engine)), None),
+                Err(error) => (None, Some(Err(error))),
+            };
             let blocks = task.gaps.iter().flat_map(|gap| blocks(gap.clone(), task.block));
-            blocks.map(move |block| (task, Arc::clone(&engine), block))
+            blocks.map_while(move |block| Some(Ok((task, engine.clone()?, block)))).chain(failure)
         });
         let proceed = || !self.grid.is_cancelled();
-        share_out(jobs.take_while(|_| proceed()), |(task, engine, block), scratch: &mut Scratch| {
+        share_out(jobs.take_while(|_| proceed()), |job, scratch: &mut Scratch| {
+            let (task, engine, block) = match job {
+                Ok(job) => job,
+                Err(error) => return ControlFlow::Break(error),
+            };
             let found = match engine.run_block(self.outline.seed, block.clone(), scratch, proceed) {
                 Ok(found) => found,
                 Err(error) => {

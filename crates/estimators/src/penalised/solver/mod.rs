@@ -64,8 +64,7 @@ pub(super) fn trace(
     let mut working = Working::new(design, may_crowd);
     let count = design.candidates.len();
     // A long path through tall data takes in most columns, and few cost next to nothing.
-    let is_long = method.grid.points() >= 20 && method.max_size.is_none();
-    if (is_long && count <= design.rows()) || count <= 32 {
+    if (method.is_long() && count <= design.rows()) || count <= 32 {
         working.complete(&|| go_on(proceed, 0))?;
     }
     let screen = Screen::new(design, &working);

@@ -46,19 +46,21 @@ impl Engine {
 }
 
 impl Grid<'_> {
-    /// Checks `setting` and all its cells, and describes them.
-    pub(super) fn entry(&self, mut setting: Setting) -> Result<Entry, SimulateError> {
+    /// Checks `setting` and all its cells, and describes them. Also gives about the bytes that a
+    /// replicate holds.
+    pub(super) fn entry(&self, mut setting: Setting) -> Result<(Entry, f64), SimulateError> {
         if self.is_cancelled() {
             return Err(SimulateError::Cancelled);
         }
         let field = self.field(&setting);
         let rules = field.labels.len() as f64;
-        let (parameters, nanoseconds): (Result<Vec<_>, _>, _);
+        let (parameters, nanoseconds, bytes): (Result<Vec<_>, _>, _, _);
         if setting.model == Model::Means {
             setting.method = self.method(&setting)?;
             let study = self.means(&setting, &Vec::from_iter(0..field.labels.len()))?;
             let values =
                 study.values_drawn().map_err(|error| self.too_many(&setting, &error))? as f64;
+            bytes = study.bytes_held();
             nanoseconds = 1e4 * field.own.len() as f64
                 + match setting.method {
                     Method::Tail => 100.0 * (setting.p as f64).ln() + values * (15.0 + 5.0 * rules),
@@ -69,6 +71,9 @@ impl Grid<'_> {
         } else {
             self.regression(&setting, &[])?;
             let (n, p) = (setting.n.unwrap_or(0) as f64, setting.p as f64);
+            // A fit may hold another copy of the design, its Gram matrix and a factor of that.
+            let drawn = design_of(&setting).map_or(0.0, Design::copies);
+            bytes = 8.0 * ((drawn + 1.0) * n * p + 1.5 * n.min(p).powi(2));
             nanoseconds = 4.0 * n * p + rules * (1e4 + n * p * (20.0 + n.min(p)));
             parameters = field
                 .variants
@@ -86,7 +91,7 @@ impl Grid<'_> {
             parameters,
             ..Entrant::default()
         });
-        Ok(Entry { cells: cells.collect(), cost: nanoseconds as u64, setting })
+        Ok((Entry { cells: cells.collect(), cost: nanoseconds as u64, setting }, bytes))
     }
 
     /// The engine of the `cells` of a setting that was checked.
@@ -220,8 +225,7 @@ impl Grid<'_> {
         if let Some(given) = self.given.as_ref().filter(|_| name == axes::GIVEN) {
             return models::Design::fixed(Arc::clone(&given.x)).map_err(SimulateError::invalid);
         }
-        let design = Design::deserialize(name.into_deserializer())
-            .map_err(|error: value::Error| SimulateError::invalid(error))?;
+        let design = design_of(setting).map_err(SimulateError::invalid)?;
         let rows = usize::try_from(setting.n.unwrap_or(0)).unwrap_or(usize::MAX);
         design.law(rows, setting.p, setting.rho).map_err(|error| {
             let is_rho = matches!(error, GenerateError::Model(ModelError::Parameter(_)));
@@ -259,8 +263,10 @@ impl Grid<'_> {
         let coefficients = Coefficients::Sparse { p: setting.p, s: setting.s, a, pattern };
         let (placement, random_signs) = (self.study.placement, self.study.random_signs);
         let signal = Recipe { placement, random_signs, ..Recipe::new(coefficients) }.signal();
-        let at_fault =
-            |error: &ModelError| if let ModelError::Parameter(_) = error { "decay" } else { "s" };
+        let at_fault = |error: &GenerateError| match error {
+            GenerateError::Model(ModelError::Parameter(_)) => "decay",
+            _ => "s",
+        };
         Ok((signal.map_err(|error| self.impossible(setting, at_fault(&error), error))?, noise))
     }
 
@@ -299,6 +305,11 @@ impl Grid<'_> {
         self.study
             .refusal(Key::Rule(variant.set, key), format!("rule {name} at {setting}: {error}"))
     }
+}
+
+/// The law of the setting's design, unless that was given.
+fn design_of(setting: &Setting) -> Result<Design, value::Error> {
+    Design::deserialize(setting.design.as_deref().unwrap_or_default().into_deserializer())
 }
 
 fn shared<Sample>(

@@ -16,9 +16,11 @@ use self::design::Given;
 use self::variant::Variant;
 use super::extent::Extent;
 use super::outline::{Entry, Outline, digest};
+use super::run::Task;
 use super::study::Key;
 use super::{Measure, Model, OwnEstimator, Setting, SimulateError, Study};
 use crate::generate::Placement;
+use crate::room::Room;
 use crate::rules::Weights;
 pub(super) use axes::GIVEN;
 pub(super) use engine::Scratch;
@@ -32,6 +34,8 @@ pub(super) struct Grid<'a> {
     pub(super) given: Option<Given>,
     /// What runs in each model of the study.
     fields: Vec<Field<'a>>,
+    /// About the bytes that a replicate holds, by setting.
+    bytes: Vec<f64>,
 }
 
 /// The rules of one model, and then the user's estimators: one cell each at every setting.
@@ -51,11 +55,12 @@ impl<'a> Grid<'a> {
         let given = Given::of(study)?;
         let settings = axes::settings(study, given.as_ref().map(Given::shape))?;
         let fields = fields(study, &axes::models(study, given.is_some()))?;
-        let grid = Self { study, cancel, q, given, fields };
+        let mut grid = Self { study, cancel, q, given, fields, bytes: Vec::new() };
         grid.check(&settings)?;
 
         let entries: Vec<_> = settings.into_par_iter().map(|setting| grid.entry(setting)).collect();
-        let entries: Vec<Entry> = entries.into_iter().collect::<Result<_, _>>()?;
+        let (entries, bytes): (Vec<Entry>, _) = entries.into_iter().collect::<Result<_, _>>()?;
+        grid.bytes = bytes;
         let outline = Outline {
             identity: grid.identity(&entries, extent),
             title: study.title.clone(),
@@ -75,6 +80,14 @@ impl<'a> Grid<'a> {
 
     pub(super) fn is_cancelled(&self) -> bool {
         self.cancel.is_cancelled()
+    }
+
+    /// The room on this machine for the largest replicates of `tasks`.
+    pub(super) fn room(&self, outline: &Outline, tasks: &[Task]) -> Result<Room, SimulateError> {
+        let settings = tasks.iter().map(|task| task.setting);
+        let largest = settings.max_by(|&a, &b| self.bytes[a].total_cmp(&self.bytes[b]));
+        let what = || format!("a replicate at {}", outline.entries[largest.unwrap_or(0)].setting);
+        Ok(Room::new(largest.map_or(0.0, |setting| self.bytes[setting]), what)?)
     }
 
     fn field(&self, setting: &Setting) -> &Field<'a> {
