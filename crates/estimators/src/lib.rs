@@ -30,8 +30,8 @@
 //! // The Lasso makes the same picks, and shrinks them.
 //! let terms = Terms::single_columns(8);
 //! let data = Data { intercept: Intercept::Absent, ..Data::new(x.as_view(), &y, &terms) };
-//! let (grid, standardise) = (Grid::Given(vec![2.0 / 8.0]), false);
-//! let path = Method { grid, standardise, ..Method::new(Penalty::LASSO) }.path(&data, &|_| true)?;
+//! let (grid, standardize) = (Grid::Given(vec![2.0 / 8.0]), false);
+//! let path = Method { grid, standardize, ..Method::new(Penalty::LASSO) }.path(&data, &|_| true)?;
 //! assert_eq!(path.points[0].terms, estimate.support);
 //! assert!((path.points[0].coefficients[0].1 + 3.0).abs() < 1e-12);
 //! # Ok::<(), Box<dyn std::error::Error>>(())

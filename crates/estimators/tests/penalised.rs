@@ -92,7 +92,7 @@ impl Case {
 
     /// Each penalised coefficient and minus the loss's derivative in it, on the penalty's scale.
     /// Checks on the way that nothing unpenalised can lower the loss, and the RSS.
-    fn penalised(&self, point: &Point, standardise: bool) -> (Vec<(f64, f64)>, f64) {
+    fn penalised(&self, point: &Point, standardize: bool) -> (Vec<(f64, f64)>, f64) {
         let r = self.residuals(point);
         let loss = 0.5 * self.mean(|i| r[i] * r[i]);
         let rss = 2.0 * loss * self.weights.iter().sum::<f64>();
@@ -103,7 +103,7 @@ impl Case {
         for (j, x) in self.x.column_iter().enumerate() {
             let centre = if is_centred { self.mean(|i| x[i]) } else { 0.0 };
             let spread = self.mean(|i| (x[i] - centre).powi(2)).sqrt();
-            let scale = if standardise && spread > 1e-10 { spread } else { 1.0 };
+            let scale = if standardize && spread > 1e-10 { spread } else { 1.0 };
             let pull = self.mean(|i| (x[i] - centre) * r[i]) / scale;
             let beta = point.coefficients.iter().find(|own| own.0 == j).map_or(0.0, |own| own.1);
             match self.unpenalised.contains(&j) {
@@ -129,9 +129,9 @@ impl Case {
     }
 }
 
-fn short(penalty: Penalty, standardise: bool) -> Method {
-    let grid = Grid::Spaced { points: 12, least_ratio: Some(1e-3) };
-    Method { grid, standardise, ..Method::new(penalty) }
+fn short(penalty: Penalty, standardize: bool) -> Method {
+    let grid = Grid::Spaced { points: 12, min_ratio: Some(1e-3) };
+    Method { grid, standardize, ..Method::new(penalty) }
 }
 
 /// Checks that each pull is the penalty's `slope(size, alpha)`, or at zero within it.
@@ -142,7 +142,7 @@ fn assert_stationary(case: &Case, method: &Method, slope: impl Fn(f64, f64) -> f
     for point in &points {
         let alpha = point.alpha.expect("a penalty");
         assert_ne!(point.status, Convergence::Unconverged, "seed {seed}, {method:?}, {point:?}");
-        let (pairs, _) = case.penalised(point, method.standardise);
+        let (pairs, _) = case.penalised(point, method.standardize);
         for (beta, pull) in pairs {
             let slope = slope(beta.abs(), alpha);
             let miss =
@@ -166,11 +166,11 @@ fn the_lasso_and_the_elastic_net_meet_their_optimality_conditions() {
 #[test]
 fn mcp_and_scad_end_where_no_coefficient_can_gain() {
     for seed in 0..120 {
-        let (case, standardise) = (Case::awkward(seed), seed % 7 < 5);
+        let (case, standardize) = (Case::awkward(seed), seed % 7 < 5);
         let mcp = |size: f64, alpha: f64| (alpha - size / 3.0).max(0.0);
-        assert_stationary(&case, &short(Penalty::Mcp { concavity: 3.0 }, standardise), mcp, seed);
+        assert_stationary(&case, &short(Penalty::Mcp { concavity: 3.0 }, standardize), mcp, seed);
         let scad = |size: f64, alpha: f64| ((3.7 * alpha - size) / 2.7).clamp(0.0, alpha);
-        assert_stationary(&case, &short(Penalty::Scad { concavity: 3.7 }, standardise), scad, seed);
+        assert_stationary(&case, &short(Penalty::Scad { concavity: 3.7 }, standardize), scad, seed);
     }
 }
 
@@ -178,10 +178,10 @@ fn mcp_and_scad_end_where_no_coefficient_can_gain() {
 fn sorted_l1_gap(
     case: &Case,
     point: &Point,
-    standardise: bool,
+    standardize: bool,
     weights: impl Fn(usize, usize) -> f64,
 ) -> (f64, f64) {
-    let (pairs, loss) = case.penalised(point, standardise);
+    let (pairs, loss) = case.penalised(point, standardize);
     let falling = |mut sizes: Vec<f64>| {
         sizes.sort_by(|a, b| b.total_cmp(a));
         sizes
@@ -212,13 +212,13 @@ fn the_reported_gap_is_the_true_one_however_loose() {
             Penalty::LASSO
         };
         let tolerance = if seed % 11 < 3 { 0.05 } else { 1e-8 };
-        let method = Method { tolerance, ..short(penalty, seed % 7 < 5) };
+        let method = Method { gap: tolerance, ..short(penalty, seed % 7 < 5) };
         let points = case.path(&method);
         assert_eq!(points[0].terms.len(), case.unpenalised.len(), "seed {seed}");
         assert!(points[1].terms.len() > case.unpenalised.len(), "seed {seed}");
         for point in &points {
             let weights = |rank, p| if is_slope { bh(rank, p) } else { 1.0 };
-            let (objective, gap) = sorted_l1_gap(&case, point, method.standardise, weights);
+            let (objective, gap) = sorted_l1_gap(&case, point, method.standardize, weights);
             assert_eq!(point.status, Convergence::Converged, "seed {seed}: {point:?}");
             assert_relative_eq!(point.objective.unwrap(), objective, max_relative = 1e-9);
             assert!(
@@ -238,8 +238,8 @@ fn one_alpha_gives_what_a_path_gives_there() {
     let mcp = Penalty::Mcp { concavity: 3.0 };
     for penalty in [Penalty::LASSO, Penalty::Lasso { l1_ratio: 0.3 }, slope, mcp] {
         for case in [Case::new(60, 900, 0.3, 1), Case::new(500, 300, 0.3, 2)] {
-            let grid = Grid::Spaced { points: 100, least_ratio: Some(0.01) };
-            let method = Method { grid, tolerance: 1e-11, ..Method::new(penalty.clone()) };
+            let grid = Grid::Spaced { points: 100, min_ratio: Some(0.01) };
+            let method = Method { grid, gap: 1e-11, ..Method::new(penalty.clone()) };
             let expected = &case.path(&method)[90];
             let alone = &case
                 .path(&Method { grid: Grid::Given(vec![expected.alpha.unwrap()]), ..method })[0];
@@ -254,8 +254,7 @@ fn ridge_regression_on_far_more_columns_than_rows_matches_its_closed_form() {
     let case = Case { intercept: Intercept::Absent, ..Case::new(20, 3000, 0.2, 3) };
     let (grid, penalty) = (Grid::Given(vec![5.0]), Penalty::Lasso { l1_ratio: 0.0 });
     let point =
-        &case.path(&Method { grid, standardise: false, tolerance: 1e-15, ..Method::new(penalty) })
-            [0];
+        &case.path(&Method { grid, standardize: false, gap: 1e-15, ..Method::new(penalty) })[0];
     let kernel = &case.x * case.x.transpose() + DMatrix::identity(20, 20) * 100.0;
     let expected =
         case.x.tr_mul(&kernel.cholesky().unwrap().solve(&DVector::from_vec(case.y.clone())));
@@ -296,7 +295,7 @@ fn a_heavy_ridge_does_not_hide_a_wrong_fit() {
     // The ridge's weight follows the response's unit, and the whole fit gains 1e-12 of the loss.
     let mut case = Case::new(60, 12, 0.5, 5);
     case.y.iter_mut().for_each(|y| *y *= 1e12);
-    let grid = Grid::Spaced { points: 12, least_ratio: Some(0.01) };
+    let grid = Grid::Spaced { points: 12, min_ratio: Some(0.01) };
     let method = Method { grid, ..Method::new(Penalty::Lasso { l1_ratio: 0.5 }) };
     for point in case.path(&method) {
         let alpha = point.alpha.unwrap();
@@ -375,7 +374,7 @@ fn forward_selection_takes_the_best_term_at_every_step() {
                 Terms::from_widths([vec![1, 3], vec![1; case.x.ncols() - 4]].concat()).unwrap();
             case.unpenalised.clear();
         }
-        let grid = Grid::Spaced { points: 11, least_ratio: None };
+        let grid = Grid::Spaced { points: 11, min_ratio: None };
         let points = case.path(&Method { grid, ..Method::new(Penalty::Forward) });
         let rss = |terms: &[usize]| {
             let columns: Vec<usize> = terms.iter().flat_map(|&t| case.terms.columns(t)).collect();
@@ -496,10 +495,10 @@ fn bad_input_is_named() {
         (Method { grid: Grid::Given(vec![0.0]), ..lasso() }, "positive"),
         (Method { grid: Grid::Given(vec![1.0, 2.0]), ..lasso() }, "one before"),
         (
-            Method { grid: Grid::Spaced { points: usize::MAX, least_ratio: None }, ..lasso() },
+            Method { grid: Grid::Spaced { points: usize::MAX, min_ratio: None }, ..lasso() },
             "points",
         ),
-        (Method { tolerance: 0.0, ..lasso() }, "gap"),
+        (Method { gap: 0.0, ..lasso() }, "gap"),
     ] {
         assert!(error(&case, method.clone()).contains(words), "{method:?}");
     }

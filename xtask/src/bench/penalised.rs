@@ -10,7 +10,7 @@ use super::task::Answer;
 
 /// 100 values of alpha, down to a hundredth of the largest.
 pub(super) fn path(penalty: Penalty) -> Method {
-    Method { grid: Grid::Spaced { points: 100, least_ratio: Some(0.01) }, ..Method::new(penalty) }
+    Method { grid: Grid::Spaced { points: 100, min_ratio: Some(0.01) }, ..Method::new(penalty) }
 }
 
 /// One fit, with the weights of Benjamini and Hochberg for noise of size 1.
@@ -38,6 +38,6 @@ pub(super) fn solve(
         status: if is_proved { Status::WithinGap } else { Status::Unproved },
         nodes: 0,
         rss: Vec::new(),
-        objective: last.objective.map(|objective| (objective, method.tolerance * objective)),
+        objective: last.objective.map(|objective| (objective, method.gap * objective)),
     })
 }

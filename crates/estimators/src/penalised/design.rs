@@ -46,7 +46,7 @@ impl<'a> Design<'a> {
     /// With `factorise`, tall data are replaced by their triangular factor.
     pub(super) fn new(
         data: &Data<'a, '_>,
-        standardise: bool,
+        standardize: bool,
         factorise: bool,
         watch: Watch,
     ) -> Result<Self, RegressionError> {
@@ -78,7 +78,7 @@ impl<'a> Design<'a> {
         if design.length_of_response() <= design.noise_in_response() {
             design.response.fill(Lanes::default());
         }
-        if !standardise {
+        if !standardize {
             design.keep_units()?;
         }
         Ok(design)

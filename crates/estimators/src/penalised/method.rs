@@ -103,7 +103,7 @@ pub enum Grid {
         points: usize,
         /// The last `α` over the first. By default 1e-4, or 1e-2 unless the rows outnumber the
         /// columns; with a ridge, less if that is needed to make the ridge as faint.
-        least_ratio: Option<f64>,
+        min_ratio: Option<f64>,
     },
     /// Positive values of `α`, in falling order. MCP and SCAD walk down to the first unseen, since
     /// their local minimum depends on the way there.
@@ -112,7 +112,7 @@ pub enum Grid {
 
 impl Default for Grid {
     fn default() -> Self {
-        Self::Spaced { points: 100, least_ratio: None }
+        Self::Spaced { points: 100, min_ratio: None }
     }
 }
 
@@ -129,8 +129,8 @@ impl Grid {
         let is_in_range = (1..=MAX_POINTS).contains(&self.points());
         require(is_in_range, "the number of points", "from 1 to 100000", self.points() as f64)?;
         match *self {
-            Self::Spaced { least_ratio: None, .. } => Ok(()),
-            Self::Spaced { least_ratio: Some(ratio), .. } => {
+            Self::Spaced { min_ratio: None, .. } => Ok(()),
+            Self::Spaced { min_ratio: Some(ratio), .. } => {
                 let is_valid = (1e-100..1.0).contains(&ratio);
                 require(is_valid, "the least ratio of alphas", "from 1e-100 to below 1", ratio)
             }
@@ -159,10 +159,10 @@ pub struct Method {
     /// Where.
     pub grid: Grid,
     /// Whether the columns are scaled before they are penalised, as they are by default.
-    pub standardise: bool,
+    pub standardize: bool,
     /// The duality gap to reach, as a share of the objective; by default 1e-8. For MCP and SCAD,
     /// the largest slope left in any one coefficient, as a share of `α`.
-    pub tolerance: f64,
+    pub gap: f64,
     /// The path ends before the first point with more terms than this.
     pub max_size: Option<usize>,
 }
@@ -170,7 +170,7 @@ pub struct Method {
 impl Method {
     /// The penalty with every default.
     pub fn new(penalty: Penalty) -> Self {
-        Self { penalty, grid: Grid::default(), standardise: true, tolerance: 1e-8, max_size: None }
+        Self { penalty, grid: Grid::default(), standardize: true, gap: 1e-8, max_size: None }
     }
 
     /// Checks what can be checked without data.
@@ -183,8 +183,8 @@ impl Method {
         if let (Penalty::Forward, Grid::Given(alphas)) = (&self.penalty, &self.grid) {
             require(false, "alpha", "left out of forward selection", alphas[0])?;
         }
-        let is_valid = self.tolerance > 0.0 && self.tolerance < 1.0;
-        Ok(require(is_valid, "the gap", "above 0 and below 1", self.tolerance)?)
+        let is_valid = self.gap > 0.0 && self.gap < 1.0;
+        Ok(require(is_valid, "the gap", "above 0 and below 1", self.gap)?)
     }
 
     /// About the memory that a [`path`](Self::path) holds beside its data and its points, in bytes.
@@ -230,8 +230,8 @@ impl Method {
         let is_forward = self.penalty == Penalty::Forward;
         let factorise =
             is_forward && forward::gains_from_factor(data.x.ncols(), self.grid.points());
-        let standardise = self.standardise || is_forward;
-        let traced = Design::new(data, standardise, factorise, &|| go_on(proceed, 0));
+        let standardize = self.standardize || is_forward;
+        let traced = Design::new(data, standardize, factorise, &|| go_on(proceed, 0));
         let traced = traced.and_then(|design| {
             check(&design)?;
             path.total_sum_of_squares = design.total_sum_of_squares();

@@ -96,7 +96,7 @@ impl Method {
         let per_alpha =
             if let Penalty::Relaxed { blends } = &self.penalty { blends.len() } else { 1 };
         let alphas = path.points.iter().step_by(per_alpha).map(|point| point.alpha);
-        let steps = Grid::Spaced { points: path.points.len(), least_ratio: None };
+        let steps = Grid::Spaced { points: path.points.len(), min_ratio: None };
         let grid = alphas.collect::<Option<_>>().map_or(steps, Grid::Given);
         Self { grid, max_size: None, ..self.clone() }
     }

@@ -209,15 +209,15 @@ impl Options {
             Penalty::Scad => Kind::Scad { concavity: concavity(Kind::SCAD_CONCAVITY) },
             Penalty::Forward => Kind::Forward,
         });
-        method.standardise = self.standardize;
-        method.tolerance = self.gap.unwrap_or(method.tolerance);
+        method.standardize = self.standardize;
+        method.gap = self.gap.unwrap_or(method.gap);
         method.max_size = self.max_size.or(self.size);
         if !self.alphas.is_empty() {
             method.grid = Grid::Given(falling(&self.alphas));
-        } else if let Grid::Spaced { points, least_ratio } = &mut method.grid {
+        } else if let Grid::Spaced { points, min_ratio } = &mut method.grid {
             let steps = method.max_size.filter(|_| self.penalty == Penalty::Forward);
             *points = steps.map(|steps| steps.min(terms) + 1).or(self.points).unwrap_or(*points);
-            *least_ratio = self.min_ratio;
+            *min_ratio = self.min_ratio;
         }
         Ok(method)
     }

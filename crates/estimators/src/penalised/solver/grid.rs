@@ -10,11 +10,11 @@ const HEAVY_RIDGE: f64 = 1e3;
 pub(super) fn alphas(method: &Method, design: &Design, ceiling: f64) -> Vec<f64> {
     match method.grid {
         Grid::Given(ref alphas) => alphas.clone(),
-        Grid::Spaced { points, least_ratio } => {
+        Grid::Spaced { points, min_ratio } => {
             let is_tall = design.prepared.rows > design.terms.column_count();
-            let ratio = least_ratio.unwrap_or(if is_tall { 1e-4 } else { 1e-2 });
+            let ratio = min_ratio.unwrap_or(if is_tall { 1e-4 } else { 1e-2 });
             let (first, last) = ends(method, design, ceiling, ratio);
-            let ratio = least_ratio.unwrap_or((last / first).max(1e-300));
+            let ratio = min_ratio.unwrap_or((last / first).max(1e-300));
             let steps = (points - 1).max(1) as f64;
             (0..points).map(|step| first * ratio.powf(step as f64 / steps)).collect()
         }

@@ -129,7 +129,7 @@ impl Tracer<'_> {
                 true => share(found.shortfall * found.objective, objective).max(found.shortfall),
                 false => found.shortfall,
             };
-            let status = match shortfall <= method.tolerance {
+            let status = match shortfall <= method.gap {
                 true if is_convex => Convergence::Converged,
                 true => Convergence::Stationary,
                 false => Convergence::Unconverged,
@@ -166,7 +166,7 @@ impl Tracer<'_> {
         solver.solve(&mut self.working, DETOUR.0 * lambda, 0.01, watch)?;
         self.screen.follow(&self.working);
         let second = self.fit(solver, lambda, watch)?;
-        if second.objective < first.objective && second.shortfall <= self.method.tolerance {
+        if second.objective < first.objective && second.shortfall <= self.method.gap {
             return Ok(second);
         }
         self.working.restore(&coefficients);
@@ -191,7 +191,7 @@ impl Tracer<'_> {
         loop {
             watch()?;
             working.admit(&entrants(solver, NEARLY * lambda, working, screen), watch)?;
-            let certificate = solver.solve(working, lambda, method.tolerance, watch)?;
+            let certificate = solver.solve(working, lambda, method.gap, watch)?;
             screen.follow(working);
             if entrants(solver, lambda, working, screen).is_empty() {
                 return Ok(certificate);

@@ -24,8 +24,8 @@ const S: u64 = 3;
 /// The FWER of the Lasso at `lambda` and signals of `4 lambda`, both for columns of unit length.
 fn any_false_pick(trial: &mut Trial, rows: usize, lambda: f64, count: u64) -> Attempt<Measured> {
     let length = (rows as f64).sqrt();
-    let (grid, standardise) = (Grid::Given(vec![lambda / length]), false);
-    let method = Method { grid, standardise, ..Method::new(Penalty::LASSO) };
+    let (grid, standardize) = (Grid::Given(vec![lambda / length]), false);
+    let method = Method { grid, standardize, ..Method::new(Penalty::LASSO) };
     let estimator = Penalised { method, tuning: Tuning::Last };
     let signal = signals(P as u64, S, 4.0 * lambda / length)?;
     let model = RegressionModel::new(Design::independent(rows, P)?, signal, SIGMA)?;
