@@ -70,12 +70,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         return output::print_json(&found, Duration::ZERO, start.elapsed());
     }
-    found.notes.iter().for_each(|note| output::remark("note", note));
-    output::print(|out| write!(out, "{found}"))
+    output::print_text(&found, &found.notes)
 }
 
 fn run_table(path: &Path) -> anyhow::Result<()> {
     let filled = fill_table(input::table(path)?)?;
-    filled.notes.iter().for_each(|note| output::remark("note", note));
+    output::notes(&filled.notes);
     output::print(|out| filled.table.write_csv(out))
 }

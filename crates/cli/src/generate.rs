@@ -8,8 +8,8 @@ use sparsebound::generate::{
 };
 use sparsebound::parse_count;
 
+use crate::files::Destination;
 use crate::input::parse_size;
-use crate::output::Destination;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]

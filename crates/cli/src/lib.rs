@@ -9,6 +9,7 @@ mod bounds;
 mod completions;
 mod denoise;
 mod fdr;
+mod files;
 mod fit;
 mod generate;
 mod input;

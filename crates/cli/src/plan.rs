@@ -7,8 +7,9 @@ use sparsebound::parse_count;
 use sparsebound::plan::{Options, Plan, plan_with};
 use sparsebound::rules::{RuleName, Rules, Weights};
 
+use crate::files::{Files, Writer};
 use crate::interrupt;
-use crate::output::{self, Files, Writer};
+use crate::output;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -110,8 +111,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let printed = if args.json {
         output::print_json(&plan, Duration::ZERO, start.elapsed())
     } else {
-        plan.notes.iter().for_each(|note| output::remark("note", note));
-        output::print(|out| write!(out, "{plan}"))
+        output::print_text(&plan, &plan.notes)
     };
     printed.and(files.write(&plan))
 }

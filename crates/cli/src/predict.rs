@@ -6,8 +6,9 @@ use std::time::Instant;
 use anyhow::{Context, ensure};
 use sparsebound::predict::Model;
 
+use crate::files::Destination;
 use crate::input::{self, with_remedy_for_new_data};
-use crate::output::{self, Destination};
+use crate::output;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -53,6 +54,6 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         return output::print_json(&result, read, compute);
     }
-    result.notes.iter().for_each(|note| output::remark("note", note));
+    output::notes(&result.notes);
     if args.out.is_some() { Ok(()) } else { output::print(|out| write!(out, "{}", result.table())) }
 }

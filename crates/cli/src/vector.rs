@@ -11,7 +11,8 @@ use sparsebound::Cancel;
 use sparsebound::data::{DataError, Vector, VectorRequest};
 use sparsebound::vector::{Fault, FaultKind};
 
-use crate::output::{self, Destination};
+use crate::files::Destination;
+use crate::output;
 use crate::{input, interrupt};
 
 #[derive(clap::Args)]
@@ -104,7 +105,7 @@ impl Session {
         let printed = if self.json {
             output::print_json(result, self.read, compute)
         } else {
-            notes.iter().for_each(|note| output::remark("note", note));
+            output::notes(notes);
             match self.files[0] {
                 Some(Destination::Stdout) => Ok(()),
                 _ => output::print(|out| write!(out, "{result}")),

@@ -27,7 +27,7 @@ pub struct Score {
 
 impl Score {
     /// The share of the picks that are false, or zero if there are none.
-    pub fn false_share(&self) -> f64 {
+    pub(crate) fn false_share(&self) -> f64 {
         self.false_positives as f64 / (self.false_positives + self.true_positives).max(1) as f64
     }
 }

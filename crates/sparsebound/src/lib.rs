@@ -34,6 +34,7 @@ pub mod select;
 pub mod simulate;
 pub mod stored;
 pub mod vector;
+mod words;
 
 pub use sparsebound_core::{Cancel, InvalidParameter, NoiseLevel, PenaltyWeight, parse_count};
 pub use sparsebound_data as data;

@@ -17,8 +17,9 @@ use sparsebound::report::{Page, Plot};
 
 pub(crate) use args::Args;
 
+use crate::files::{Files, Writer};
 use crate::input::{with_remedy, with_remedy_for_new_data};
-use crate::output::{self, Files, Writer};
+use crate::output;
 use crate::progress::ProgressLine;
 use crate::{input, interrupt};
 
@@ -58,8 +59,7 @@ pub(crate) fn run<T: Outcome>(
     let printed = if args.json {
         output::print_json(&result, read, compute)
     } else {
-        result.notes().iter().for_each(|note| output::remark("note", note));
-        output::print(|out| write!(out, "{result}"))
+        output::print_text(&result, result.notes())
     };
     printed.and(files.write(&result))
 }

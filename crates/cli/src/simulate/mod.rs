@@ -123,8 +123,7 @@ impl Printer {
         if self.json {
             return output::print_json(result, self.read, self.start.elapsed());
         }
-        notes.iter().for_each(|note| output::remark("note", note));
-        output::print(|out| write!(out, "{result}"))
+        output::print_text(result, notes)
     }
 }
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 use sparsebound::report::printable;
 use sparsebound::simulate::{Shard, share_list};
 
-use crate::output::Destination;
+use crate::files::Destination;
 
 /// The script of every job. Paths reach it as arguments, so none is ever read as shell code.
 const SCRIPT: &str = r#"#!/bin/sh

@@ -9,7 +9,7 @@ use crate::means::{mcp_concavity, scad_concavity};
 use crate::regression::{Data, RegressionError, Status};
 
 /// The most values of `α`, or steps, in a path.
-pub const MAX_POINTS: usize = 100_000;
+const MAX_POINTS: usize = 100_000;
 
 /// Is asked often, on any thread, whether to go on. It is told how many points the path has.
 pub type Proceed<'a> = &'a (dyn Fn(usize) -> bool + Sync);

@@ -32,7 +32,7 @@ mod result;
 mod solver;
 mod validation;
 
-pub use method::{Grid, MAX_POINTS, Method, Penalty, Proceed};
+pub use method::{Grid, Method, Penalty, Proceed};
 pub use result::{Convergence, Path, Point};
 pub use sparsebound_core::{InvalidParameter, Level, Terms};
 pub use validation::{FoldErrors, Validation};

@@ -5,7 +5,8 @@ use sparsebound_estimators::means::{QUARTILE, RuleError, Spread, median_distance
 use sparsebound_report::significant;
 
 use super::{Center, DenoiseError, Options};
-use crate::vector::{Null, NullCheck, OtherNull, counted};
+use crate::vector::{Null, NullCheck, OtherNull};
+use crate::words::counted;
 
 /// The values that the rule sees.
 pub(super) struct Scores<'a> {

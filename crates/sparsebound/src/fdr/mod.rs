@@ -26,7 +26,8 @@ use sparsebound_estimators::means::{QUARTILE, Spread};
 pub use self::options::{FdrError, Kind, Method, NullChoice, Options, Side};
 pub use self::result::{Discoveries, Discovery};
 use self::tiny::Tiny;
-use crate::vector::{Checked, Null, NullCheck, OtherNull, counted, missing_note};
+use crate::vector::{Checked, Null, NullCheck, OtherNull, missing_note};
+use crate::words::counted;
 
 /// Finds the discoveries among `values`, in which NaN is a missing value. Adjusted p-values for
 /// all of them cost far more, and come from [`Discoveries::adjusted`].

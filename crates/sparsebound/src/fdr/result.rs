@@ -12,7 +12,8 @@ use sparsebound_report::{Cell, Page, Table, significant};
 
 use super::tiny::Tiny;
 use super::{FdrError, Kind, Method, NOUN, NullChoice, Options, Side};
-use crate::vector::{Null, OtherNull, as_rows, counted, identifier_table, write_rows};
+use crate::vector::{Null, OtherNull, as_rows, identifier_table, write_rows};
+use crate::words::counted;
 
 /// The outcome of many tests.
 #[derive(Clone, Debug, Serialize)]
@@ -195,8 +196,8 @@ impl Discoveries {
             Method::Storey => "Storey's method, at a false discovery rate",
             Method::Holm => "Holm's method, at a family-wise error rate",
         };
-        let (count, tests) = (counted(self.count, NOUN[0], NOUN[1]), self.tests);
-        let tests = if tests == 1 { "1 test".to_owned() } else { format!("{tests} tests") };
+        let count = counted(self.count, NOUN[0], NOUN[1]);
+        let tests = counted(self.tests, "test", "tests");
         let level = significant(self.level, 15);
         let mut lines = vec![format!("{count} in {tests}, by {method} of {level}.")];
         if let (Some(null), Some(side)) = (self.null, self.side) {

@@ -12,6 +12,7 @@ use super::grid::{Grid, Scratch};
 use super::outline::{Books, Outline};
 use super::run::Task;
 use super::{Shard, SimulateError};
+use crate::words::counted;
 
 const MOST_PILOTS: usize = 48;
 /// The time that the pilots share. Each runs at least one replicate.
@@ -131,15 +132,20 @@ fn pilot(
 
 impl fmt::Display for Forecast {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counted =
-            |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        writeln!(f, "{} at {}.", counted(self.cells, "cell"), counted(self.settings, "setting"))?;
+        writeln!(
+            f,
+            "{} at {}.",
+            counted(self.cells, "cell", "cells"),
+            counted(self.settings, "setting", "settings")
+        )?;
         let who = self.shard.map_or("The study".to_owned(), |shard| format!("Share {shard}"));
         let units = [(86_400.0, "days"), (3600.0, "hours"), (60.0, "minutes")];
         let fits = |&(seconds, _): &(f64, _)| self.estimated_seconds >= 2.0 * seconds;
         let (seconds, unit) = units.into_iter().find(fits).unwrap_or((1.0, "seconds"));
-        let (time, threads) =
-            (significant(self.estimated_seconds / seconds, 2), counted(self.threads, "thread"));
+        let (time, threads) = (
+            significant(self.estimated_seconds / seconds, 2),
+            counted(self.threads, "thread", "threads"),
+        );
         writeln!(
             f,
             "{who} has {} replicates to run: about {time} {unit} on {threads}.",

@@ -5,7 +5,7 @@ use std::fmt;
 use sparsebound_core::{Cancel, Cancelled};
 use sparsebound_estimators::means::Support;
 
-use super::counted;
+use crate::words::counted;
 
 /// A value that cannot be used, and its row.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]

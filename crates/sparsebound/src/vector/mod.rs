@@ -9,5 +9,5 @@ pub(crate) use fault::{Checked, missing_note};
 pub use fault::{Fault, FaultKind};
 pub(crate) use null::NullCheck;
 pub use null::{Null, OtherNull};
-pub(crate) use rows::{as_rows, counted, identifier_table, write_rows};
+pub(crate) use rows::{as_rows, identifier_table, write_rows};
 pub use sparsebound_estimators::means::Support;

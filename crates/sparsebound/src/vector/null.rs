@@ -6,7 +6,7 @@ use serde::Serialize;
 use sparsebound_estimators::means::Spread;
 use sparsebound_report::significant;
 
-use super::counted;
+use crate::words::counted;
 
 /// The centre and scale of the values that hold no signal.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -13,10 +13,6 @@ pub(crate) fn as_rows<S: Serializer>(places: &Support, serializer: S) -> Result<
     serializer.collect_seq(places.iter().map(|place| place + 1))
 }
 
-pub(crate) fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}
-
 /// A table whose rows start with their number and, if they have one, their identifier.
 pub(crate) fn identifier_table<'a>(
     header: &[&str],

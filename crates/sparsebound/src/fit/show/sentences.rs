@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use sparsebound_report::significant;
 
 use crate::fit::{Choice, Fit, Penalty, Status, Summary};
-use crate::vector::counted;
+use crate::words::counted;
 
 pub(super) const AFTER_SELECTION: &str = "These coefficients are in the data's own units. The \
     same rows chose the terms, and a penalty pulls its coefficients towards zero, so ordinary \
