@@ -3,6 +3,9 @@
 
 mod files;
 mod paths;
+mod recipes;
+mod subsets;
+mod table;
 mod vectors;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -1,41 +1,21 @@
 //! `fit`.
 
-use sparsebound::Cancel;
-use sparsebound::data::{Dataset, Frame, Matrix, Schema};
+use sparsebound::data::Schema;
 use sparsebound::fit::{Fit, Options, Penalty, Status, fit};
 use sparsebound::predict::Model;
 
-use crate::{Draws, EDGES, assert_no_nan, for_seeds};
+use crate::table::{Table, schema};
+use crate::{Draws, assert_no_nan, for_seeds};
 
 const PENALTIES: [Penalty; 6] = {
     use Penalty::*;
     [Lasso, Relaxed, Slope, Mcp, Scad, Forward]
 };
 
-/// Columns `x0`, `x1`, ..., then the weights `w` and the response `y`.
-#[derive(Clone, Debug)]
-struct Table(Vec<Vec<f64>>);
-
 impl Table {
-    fn new(draws: &mut Draws, rows: usize, candidates: usize) -> Self {
-        let mut column = || Vec::from_iter((0..rows).map(|_| draws.normal()));
-        let mut columns = Vec::from_iter((0..candidates + 2).map(|_| column()));
-        columns[candidates].iter_mut().for_each(|weight| *weight = weight.exp());
-        let signal = columns[0].clone();
-        columns[candidates + 1].iter_mut().zip(signal).for_each(|(y, x)| *y += 2.0 * x);
-        Self(columns)
-    }
-
     fn fit(&self, schema: &Schema, options: &Options) -> Option<Fit> {
-        let names = (0..self.0.len() - 2).map(|j| format!("x{j}")).chain(["w".into(), "y".into()]);
-        let frame = Frame::new(names, Matrix::new(self.0[0].len(), self.0.len(), self.0.concat()));
-        fit(&Dataset::from_frame(frame, schema, &Cancel::new()).ok()?, options).ok()
+        fit(&self.dataset(schema)?, options).ok()
     }
-}
-
-fn schema(draws: &mut Draws) -> Schema {
-    let include = Vec::from_iter(draws.chance(0.2).then(|| "x0".to_owned()));
-    Schema { weights: Some("w".into()), intercept: draws.chance(0.7), include, ..Schema::new("y") }
 }
 
 fn options(draws: &mut Draws) -> Options {
@@ -65,18 +45,7 @@ fn options(draws: &mut Draws) -> Options {
 #[test]
 fn a_result_has_only_finite_figures_that_agree_with_its_status() {
     for_seeds(3000, |draws| {
-        let (rows, candidates) = (draws.one_of(&[0, 1, 2, 3, 8, 8]), draws.one_of(&[1, 2, 4, 11]));
-        let mut table = Table::new(draws, rows, candidates);
-        for _ in 0..draws.below(3) {
-            let (edge, first) = (draws.one_of(&EDGES), table.0[0].clone());
-            let column = &mut table.0[draws.below(candidates + 2)];
-            match draws.below(4) {
-                0 => column.iter_mut().for_each(|value| *value *= edge),
-                1 => column.fill(edge),
-                2 => *column = first,
-                _ => column.iter_mut().take(1).for_each(|value| *value = edge),
-            }
-        }
+        let table = Table::awkward(draws);
         let (schema, options) = (schema(draws), options(draws));
         let Some(result) = table.fit(&schema, &options) else { return false };
         for point in &result.path {
