@@ -129,6 +129,12 @@ def _tiles(rows: int, group: list[int], is_by_rows: bool) -> Iterator[tuple[slic
             yield slice(start, start + height), group[first : first + width]
 
 
+def _as_run(places: list[int]) -> slice | list[int]:
+    """The places as a slice if they are consecutive, since that takes a view and not a copy."""
+    run = range(places[0], places[0] + len(places))
+    return slice(run.start, run.stop) if places == list(run) else places
+
+
 def _array_behind(frame: Any) -> Any:
     """The array that is all of a pandas frame, if there is one or it is small; else the frame."""
     kinds = set(frame.dtypes.array)
@@ -153,8 +159,7 @@ class _Array:
         return self.table.dtype.kind not in "OUT"
 
     def tile(self, rows: slice, places: list[int]) -> Any:
-        run = slice(places[0], places[-1] + 1)
-        return self.table[rows, run if run.stop - run.start == len(places) else places]
+        return self.table[rows, _as_run(places)]
 
     def column(self, place: int, name: str) -> Coded:
         return _objects(self.table[:, place].tolist(), name)
@@ -173,7 +178,9 @@ class _Pandas(_Array):
         return self.kinds[place].kind in REAL_KINDS
 
     def tile(self, rows: slice, places: list[int]) -> Any:
-        return self.table.iloc[rows].iloc[:, places].to_numpy(dtype=np.float64, na_value=np.nan)
+        # Columns first: taking rows visits every block, and read_csv makes one for each column.
+        tile = self.table.iloc[:, _as_run(places)].iloc[rows]
+        return tile.to_numpy(dtype=np.float64, na_value=np.nan)
 
     def column(self, place: int, name: str) -> Coded:
         series, kind = self.table.iloc[:, place], self.kinds[place]
