@@ -1,6 +1,6 @@
 //! A table, and its drawing as aligned text or HTML.
 
-use std::{fmt, io};
+use std::{fmt, io, iter};
 
 use unicode_width::UnicodeWidthStr;
 
@@ -82,26 +82,38 @@ impl Table {
         }
     }
 
-    /// The lines of one column, the header first, padded to the same width.
-    fn padded_column(&self, column: usize) -> Vec<String> {
-        let numeric = self.is_numeric(column);
-        let mut lines = vec![printable(&self.header[column])];
-        lines.extend(self.rows.iter().map(|row| self.shown(&row[column])));
-        let width = lines.iter().map(|line| line.width()).max().unwrap_or(0);
-        for line in &mut lines {
-            let padding = " ".repeat(width - line.width());
-            line.insert_str(if numeric { 0 } else { line.len() }, &padding);
+    /// The lines of one column, the header first, in one string; and the width of the widest.
+    fn shown_column(&self, column: usize) -> (String, usize) {
+        let mut lines = printable(&self.header[column]);
+        let mut width = lines.width();
+        for row in &self.rows {
+            let line = self.shown(&row[column]);
+            width = width.max(line.width());
+            // Printable text has no line end of its own.
+            lines.extend(["\n", &line]);
         }
-        lines
+        (lines, width)
     }
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let columns: Vec<_> = (0..self.header.len()).map(|j| self.padded_column(j)).collect();
-        for line in 0..=self.rows.len() {
-            let cells: Vec<&str> = columns.iter().map(|column| column[line].as_str()).collect();
-            writeln!(f, "{}", cells.join("  ").trim_end())?;
+        let shown = Vec::from_iter((0..self.header.len()).map(|column| self.shown_column(column)));
+        let columns = shown.iter().enumerate();
+        let columns =
+            columns.map(|(j, (text, width))| (text.split('\n'), width, self.is_numeric(j)));
+        let (mut columns, mut line) = (Vec::from_iter(columns), String::new());
+        for _ in 0..=self.rows.len() {
+            line.clear();
+            for (cells, width, is_numeric) in &mut columns {
+                let cell = cells.next().unwrap_or_default();
+                let padding = *width - cell.width();
+                let before = if *is_numeric { padding } else { 0 };
+                line.extend(iter::repeat_n(' ', before));
+                line.push_str(cell);
+                line.extend(iter::repeat_n(' ', padding - before + 2));
+            }
+            writeln!(f, "{}", line.trim_end())?;
         }
         Ok(())
     }
