@@ -11,7 +11,7 @@ use crate::Cell;
 #[derive(Debug)]
 pub struct CsvWriter<W: Write> {
     writer: csv::Writer<W>,
-    field: Vec<u8>,
+    record: csv::ByteRecord,
 }
 
 impl<W: Write> CsvWriter<W> {
@@ -20,7 +20,8 @@ impl<W: Write> CsvWriter<W> {
     /// # Errors
     /// If `output` fails.
     pub fn new(output: W, header: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<Self> {
-        let mut writer = Self { writer: csv::Writer::from_writer(output), field: Vec::new() };
+        let mut writer =
+            Self { writer: csv::Writer::from_writer(output), record: csv::ByteRecord::new() };
         writer.write_row(header.into_iter().map(|name| Cell::from(name.as_ref())))?;
         Ok(writer)
     }
@@ -33,19 +34,29 @@ impl<W: Write> CsvWriter<W> {
         &mut self,
         row: impl IntoIterator<Item = impl Borrow<Cell>>,
     ) -> io::Result<()> {
+        let record = &mut self.record;
+        record.clear();
         for cell in row {
-            self.field.clear();
             match cell.borrow() {
-                Cell::Empty => Ok(()),
-                Cell::Text(text) if is_formula(text) => write!(self.field, "'{text}"),
-                Cell::Text(text) => write!(self.field, "{text}"),
-                Cell::Count(count) => write!(self.field, "{count}"),
-                // Unlike `Display`, this uses an exponent for very large and small values.
-                Cell::Number(value) => write!(self.field, "{value:?}"),
-            }?;
-            self.writer.write_field(&self.field).map_err(into_io_error)?;
+                Cell::Empty => record.push_field(b""),
+                Cell::Text(text) if is_formula(text) => {
+                    record.push_field(format!("'{text}").as_bytes())
+                }
+                Cell::Text(text) => record.push_field(text.as_bytes()),
+                Cell::Count(count) => {
+                    record.push_field(itoa::Buffer::new().format(*count).as_bytes())
+                }
+                // Ryu would write these out, and p-values read better with their exponent.
+                Cell::Number(value) if (1e-5..1e-4).contains(&value.abs()) => {
+                    record.push_field(format!("{value:e}").as_bytes())
+                }
+                Cell::Number(value) => {
+                    record.push_field(ryu::Buffer::new().format(*value).as_bytes())
+                }
+            }
         }
-        self.writer.write_record(None::<&[u8]>).map_err(into_io_error)
+        // A whole record is copied at once, where single fields would go byte by byte.
+        self.writer.write_byte_record(record).map_err(into_io_error)
     }
 
     /// Writes out whatever is still buffered.
@@ -85,6 +96,20 @@ mod tests {
         let expected =
             "'@SUM(A1),\"a,\"\"b\"\"\",-3\n'\t=A1,-1e-300,0.30000000000000004\n'-2+3,,7\n";
         assert_eq!(String::from_utf8_lossy(&bytes), expected);
+        Ok(())
+    }
+
+    #[test]
+    fn a_lone_column_keeps_its_empty_cells_and_its_extremes() -> io::Result<()> {
+        let mut bytes = Vec::new();
+        let mut writer = CsvWriter::new(&mut bytes, ["x"])?;
+        writer.write_row([Cell::Empty])?;
+        for value in [-0.0, 3.0, 2e-5, 1e16, 5e-324, f64::NEG_INFINITY, f64::NAN] {
+            writer.write_row([Cell::from(value)])?;
+        }
+        assert!(writer.write_row([Cell::Empty, Cell::Empty]).is_err());
+        writer.finish()?;
+        assert!(bytes.starts_with(b"x\n\"\"\n-0.0\n3.0\n2e-5\n1e16\n5e-324\n-inf\nNaN\n"));
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: times the solvers, beside a peer's times if given.
 
+mod features;
 mod instance;
 mod means;
 mod peer;
@@ -26,7 +27,10 @@ const PEER_LIMIT: f64 = 60.0;
 
 /// Times a search, a path or a job on a vector, from the numbers in memory to the result.
 #[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
 pub(crate) struct Options {
+    #[command(subcommand)]
+    features: Option<features::Features>,
     /// CSV files with the response last, or names such as ar5-n5-weak-p60 and
     /// wide-const-n1000-p10000. By default, the 18 families at --p. For a task on a vector, files of
     /// one column or names such as means-1000000 and means-1e7-dense (or -equal, -sorted, -tied).
@@ -58,6 +62,9 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> TaskResult {
+    if let Some(features) = &options.features {
+        return features.run();
+    }
     let peer =
         options.peer.as_deref().map(|path| PeerTimes::read(path, options.task)).transpose()?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.into()).build()?;
