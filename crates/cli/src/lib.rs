@@ -25,6 +25,7 @@ mod vector;
 
 use std::ffi::OsString;
 
+use anyhow::anyhow;
 use clap::{CommandFactory, Parser, Subcommand};
 
 /// The exit status for bad input or options.
@@ -95,7 +96,8 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
 fn execute(cli: Cli) -> anyhow::Result<()> {
     // A pool of our own, since the global one hangs in a process that has forked.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
-    pool.build()?.install(|| match cli.command {
+    let refused = |error| anyhow!("cannot start the threads: {error}; try a lower --threads");
+    pool.build().map_err(refused)?.install(|| match cli.command {
         Command::Select(args) => select::run(*args),
         Command::Fit(args) => fit::run(*args),
         Command::Predict(args) => predict::run(args),

@@ -130,7 +130,8 @@ impl MeansStudy {
         let (p, s) = (signal.dimension() as f64, signal.most_signals() as f64);
         let nulls_picked = self.nulls_in_tail(0);
         match self.sampling {
-            Sampling::Tail => 80.0 * s + 40.0 * nulls_picked,
+            // These lists grow by doubling.
+            Sampling::Tail => 80.0 * s + 64.0 * nulls_picked,
             Sampling::Everything => {
                 let has_others = self.rules().count() < self.entrants.len();
                 (if has_others { 17.0 } else { 9.0 }) * p + 56.0 * s + 16.0 * nulls_picked

@@ -65,11 +65,9 @@ fn a_full_disk_is_reported_and_costs_nothing_that_was_saved() {
     desk.json("simulate study.toml --out part --shard 0/2");
     let left = || number(&desk.json("simulate study.toml --out part --dry-run")["replicates"]);
     let before = left();
-    // With its signal ignored, a limit on the size of files fails writes as a full disk does.
+    // A limit on the size of files fails writes as a full disk does.
     let with_room = |blocks: u32, folder: &str| {
-        let script = format!(
-            "trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" simulate study.toml --out {folder}"
-        );
+        let script = format!("ulimit -f {blocks}; exec \"$0\" simulate study.toml --out {folder}");
         let mut shell = Command::new("sh");
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_sparsebound")]).current_dir(desk.path(""));
         let output = shell.output().unwrap();

@@ -188,12 +188,14 @@ impl Method {
     }
 
     /// About the memory that a [`path`](Self::path) holds beside its data and its points, in bytes.
-    /// A short or capped path is taken to stay sparse, which only fitting it would tell.
+    /// A path that is capped, or has a few chosen values of `α`, is taken to stay sparse.
     pub fn bytes_held(&self, rows: usize, columns: usize) -> f64 {
         const BYTES_FOR_A_COLUMN: f64 = 256.0;
         let (n, p) = (rows as f64, columns as f64);
         let is_ridge = self.penalty == Penalty::Lasso { l1_ratio: 0.0 };
-        let order = if is_ridge || self.is_long() { n.min(p) } else { 0.0 };
+        let falls_far = matches!(self.grid, Grid::Spaced { points: 2.., min_ratio: None });
+        let is_dense = is_ridge || self.is_long() || (falls_far && self.max_size.is_none());
+        let order = if is_dense { n.min(p) } else { 0.0 };
         let numbers = match self.penalty {
             Penalty::Forward => n * order.min(self.grid.points() as f64),
             // The Gram matrix, and its triangular factor.
