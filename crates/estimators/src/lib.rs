@@ -32,7 +32,7 @@
 //! let data = Data { intercept: Intercept::Absent, ..Data::new(x.as_view(), &y, &terms) };
 //! let (grid, standardize) = (Grid::Given(vec![2.0 / 8.0]), false);
 //! let path = Method { grid, standardize, ..Method::new(Penalty::LASSO) }.path(&data, &|_| true)?;
-//! assert_eq!(path.points[0].terms, estimate.support);
+//! assert_eq!(path.points[0].terms, [1, 4]);
 //! assert!((path.points[0].coefficients[0].1 + 3.0).abs() < 1e-12);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
