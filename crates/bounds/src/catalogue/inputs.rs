@@ -33,11 +33,16 @@ impl Inputs {
     /// # Errors
     /// If no input has this name, or a count is not whole.
     pub fn set(&mut self, name: &str, value: f64) -> Result<&mut Self> {
-        match Self::NAMES[position(name)?] {
-            "p" | "s" | "n" => self.parse(name, &value.to_string()),
-            "norms" => self.store(name, Entry::List(vec![value])),
-            _ => self.store(name, Entry::Number(value)),
-        }
+        let place = position(name)?;
+        self.entries[place] = Some(match name {
+            "p" | "s" | "n" if value.fract() == 0.0 && (0.0..1e15).contains(&value) => {
+                Entry::Count(value as u64)
+            }
+            "p" | "s" | "n" => return self.parse(name, &value.to_string()),
+            "norms" => Entry::List(vec![value]),
+            _ => Entry::Number(value),
+        });
+        Ok(self)
     }
 
     /// Sets the list `norms`.
@@ -76,6 +81,7 @@ impl Inputs {
         Ok(self)
     }
 
+    #[inline(always)]
     pub(super) fn number(&self, name: &'static str) -> Result<f64> {
         match self.entries[position(name)?] {
             Some(Entry::Number(value)) => Ok(value),
@@ -83,6 +89,7 @@ impl Inputs {
         }
     }
 
+    #[inline(always)]
     pub(super) fn count(&self, name: &'static str) -> Result<u64> {
         match self.entries[position(name)?] {
             Some(Entry::Count(count)) => Ok(count),
@@ -102,6 +109,8 @@ impl Inputs {
     }
 }
 
+/// Inlined, so that a constant name costs nothing for each item of an array.
+#[inline(always)]
 fn position(name: &str) -> Result<usize> {
     let found = Inputs::NAMES.iter().position(|known| *known == name);
     found.ok_or_else(|| EvaluationError::UnknownInput(name.to_owned()))
