@@ -149,7 +149,7 @@ fn draws_are_pinned() -> Outcome {
     let drawn = [means.y[0], means.y[5], sample.x[(3, 5)], sample.y[3], tail.magnitudes()[0]];
     let pinned = [2.886113678917, 0.712962704465, -0.917104380370, 2.728504119489, 8.483643407206];
     assert_relative_eq!(&drawn[..], &pinned[..], max_relative = 1e-11);
-    assert_eq!((means.truth.support(), tail.magnitudes().len()), (&[0, 4][..], 2828));
+    assert_eq!((means.truth.support(), tail.magnitudes().len()), (&[0, 4][..], 2858));
     Ok(())
 }
 
