@@ -129,7 +129,9 @@ pub(crate) fn start_here(
 ) -> PyResult<usize> {
     pool::n_jobs(keywords)?;
     let start = Instant::now();
-    let is_early = |item: &usize| *item == 0 || start.elapsed() < WAKEFUL / 4;
+    // Reading the clock takes longer than a cheap item.
+    let is_due = |item: usize| item > 0 && (item < 16 || item.is_multiple_of(16));
+    let is_early = |&item: &usize| !is_due(item) || start.elapsed() < WAKEFUL / 4;
     let mut items = (0..count).take_while(is_early);
     keywords.py().detach(|| guarded(|| items.try_fold(0, |_, item| work(item).map(|()| item + 1))))
 }
