@@ -16,13 +16,7 @@ pub(crate) fn fit<'py>(
 ) -> PyResult<Fitted> {
     let options = options(&keywords)?;
     options.check().map_err(refused)?;
-    let is_picked = options.size.is_some() || options.alphas.len() == 1 && options.blends.len() < 2;
-    let is_validated = options.folds.is_some() || options.needs_model && !is_picked;
-    let is_long = options.alphas.len().max(options.points.unwrap_or(0)) > 100
-        || options.blends.len() > 1
-        || options.gap.is_some();
-    let is_single = !is_validated && !is_long && options.assess.is_none();
-    regress(sample, test, &keywords, is_single, |data, extras| {
+    regress(sample, test, &keywords, options.is_one_short_path(), |data, extras| {
         let mut fit = fit_with(data, &options, extras)?;
         Ok(Found {
             model: fit.model.take(),

@@ -1,7 +1,7 @@
 //! The best subset.
 
 use pyo3::prelude::*;
-use sparsebound::select::{Criterion, Models, Options, select_with};
+use sparsebound::select::{Models, Options, select_with};
 use sparsebound::{NoiseLevel, PenaltyWeight};
 
 use crate::errors::refused;
@@ -17,9 +17,7 @@ pub(crate) fn select<'py>(
 ) -> PyResult<Fitted> {
     let options = options(&keywords)?;
     options.check().map_err(refused)?;
-    let is_validated = options.criterion == Some(Criterion::Cv) || options.folds.is_some();
-    let is_single = !is_validated && options.assess.is_none() && options.top.is_none();
-    regress(sample, test, &keywords, is_single, |data, extras| {
+    regress(sample, test, &keywords, options.is_one_search(), |data, extras| {
         let selection = select_with(data, &options, extras)?;
         Ok(Found {
             model: Some(selection.model.clone()),

@@ -148,6 +148,16 @@ impl Options {
         Ok(self.method(0, false)?.check()?)
     }
 
+    /// Whether they ask for one path of the usual length and accuracy, with no folds and no
+    /// repeats. Test data, or a data set's own folds, may still add some.
+    pub fn is_one_short_path(&self) -> bool {
+        let is_long = self.alphas.len().max(self.points.unwrap_or(0)) > 100
+            || self.blends.len() > 1
+            || self.gap.is_some();
+        let tunes = self.choice(self.needs_model).is_some_and(Choice::needs_folds);
+        !is_long && !tunes && self.folds.is_none() && self.assess.is_none()
+    }
+
     fn check_applies(&self) -> Result<(), FitError> {
         use Penalty::{Forward, Lasso, Mcp, Relaxed, Scad, Slope};
         let (penalty, has_alphas) = (self.penalty, !self.alphas.is_empty());
@@ -181,8 +191,15 @@ impl Options {
         Ok(())
     }
 
+    /// What picks the fit. If no option does, cross-validation does when one `is_needed`.
+    pub(super) fn choice(&self, is_needed: bool) -> Option<Choice> {
+        let by_folds =
+            if self.one_se { Some(Choice::OneSe) } else { is_needed.then_some(Choice::Cv) };
+        self.given_choice().or(by_folds)
+    }
+
     /// The choice, if the options name one fit.
-    pub(super) fn given_choice(&self) -> Option<Choice> {
+    fn given_choice(&self) -> Option<Choice> {
         let is_one = falling(&self.alphas).len() == 1 && falling(&self.blends).len() <= 1;
         self.size.map(|_| Choice::Size).or(is_one.then_some(Choice::Alpha))
     }

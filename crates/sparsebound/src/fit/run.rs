@@ -47,8 +47,7 @@ impl<'a> Run<'a> {
             return Err(FitError::SizeBelowForced { size, forced });
         }
         let has_folds = options.folds.is_some() || data.folds.is_some();
-        let choice = (options.given_choice().or(options.one_se.then_some(Choice::OneSe)))
-            .or((has_folds || needs_model).then_some(Choice::Cv));
+        let choice = options.choice(has_folds || needs_model);
         let tunes = choice.is_some_and(Choice::needs_folds);
         let mut folds = None;
         if has_folds || tunes {

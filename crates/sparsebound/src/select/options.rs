@@ -53,6 +53,13 @@ impl Options {
         self.ridge > 0.0 && self.l0.is_some()
     }
 
+    /// Whether they ask for one search, for the best model overall or of each size, with no folds
+    /// and no repeats. A data set's own folds may still add some.
+    pub fn is_one_search(&self) -> bool {
+        let has_folds = self.folds.is_some() || self.criterion == Some(Criterion::Cv);
+        !has_folds && self.assess.is_none() && self.top.is_none()
+    }
+
     /// Checks what can be checked without data, so that a long file is not read in vain.
     ///
     /// # Errors
