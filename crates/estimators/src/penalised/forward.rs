@@ -6,15 +6,13 @@ use super::basis::Basis;
 use super::design::Design;
 use super::method::{Method, Proceed, go_on};
 use super::result::Point;
-use crate::regression::RegressionError;
 use crate::regression::linalg::{Lanes, flat_mut, product, subtract_scaled, zeros};
+use crate::regression::{RegressionError, columns_per_task};
 
 /// A squared length that subtraction has brought to this share of itself is measured again.
 const STALE: f64 = 1e-6;
 /// Gains this close count as tied, and the first term wins.
 const TIED: f64 = 1e-10;
-/// A thread is given columns that hold at least this many values.
-const VALUES_PER_TASK: usize = 1 << 17;
 
 /// Whether a QR factorisation of tall data costs less than a pass over them for each step.
 pub(super) fn gains_from_factor(columns: usize, steps: usize) -> bool {
@@ -67,7 +65,7 @@ pub(super) fn trace(
             return Ok(());
         }
         candidates.retain(|candidate| candidate.columns.len() <= room);
-        let tasks = candidates.par_iter_mut().with_min_len(VALUES_PER_TASK / design.rows());
+        let tasks = candidates.par_iter_mut().with_min_len(columns_per_task(design.rows()) / 2);
         tasks.try_for_each_init(
             || zeros(design.rows()),
             |scratch, candidate| {

@@ -10,7 +10,7 @@ mod status;
 
 pub use error::RegressionError;
 pub use prepare::{Data, Intercept};
-pub(crate) use prepare::{Prepared, check_response_length, in_data_units};
+pub(crate) use prepare::{Prepared, check_response_length, columns_per_task, in_data_units};
 pub(crate) use rounded::Rounded;
 pub(crate) use source::Source;
 pub use status::Status;

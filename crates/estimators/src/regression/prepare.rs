@@ -9,8 +9,11 @@ use super::linalg::compress;
 use super::source::Source;
 use super::standardise::Sample;
 
-/// A thread is given columns that hold at least this many values.
-const VALUES_PER_TASK: usize = 1 << 18;
+/// The fewest columns of this many `rows` that are worth giving to a thread.
+pub(crate) fn columns_per_task(rows: usize) -> usize {
+    const VALUES_PER_TASK: usize = 1 << 18;
+    VALUES_PER_TASK / rows
+}
 
 /// Whether every model has a constant term. It never counts in a model's size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -96,9 +99,12 @@ impl<'a, 'b> Data<'a, 'b> {
             })
         };
         // Collected twice, so that the first bad column is named whatever the threads.
-        let columns_per_task = VALUES_PER_TASK / rows;
-        let centrings: Vec<_> =
-            columns.par_iter().enumerate().with_min_len(columns_per_task).map(centring).collect();
+        let centrings: Vec<_> = columns
+            .par_iter()
+            .enumerate()
+            .with_min_len(columns_per_task(rows))
+            .map(centring)
+            .collect();
         let centrings = centrings.into_iter().collect::<Result<Vec<_>, _>>()?;
 
         let unit = sample.unit();

@@ -7,15 +7,13 @@ use rayon::prelude::*;
 
 use super::working::Working;
 use crate::penalised::design::Design;
-use crate::regression::Rounded;
 use crate::regression::linalg::{Lanes, flat, product, subtract_scaled, zeros};
+use crate::regression::{Rounded, columns_per_task};
 
 /// Rounding the columns costs about as much as this many passes over them.
 const PASSES_BEFORE_ROUNDING: usize = 2;
 /// With more rows, the error of a rounded product is larger than most pulls.
 const MOST_ROUNDED_ROWS: usize = 20_000;
-/// A thread is given columns that hold at least this many values.
-const VALUES_PER_TASK: usize = 1 << 18;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Quality {
@@ -112,7 +110,7 @@ impl<'a> Screen<'a> {
                 let size = |scratch: &mut Vec<Lanes>, &j: &usize| {
                     design.product(j, &self.residual, scratch).abs()
                 };
-                let tasks = columns.par_iter().with_min_len(VALUES_PER_TASK / rows);
+                let tasks = columns.par_iter().with_min_len(columns_per_task(rows));
                 tasks.map_init(|| zeros(rows), size).collect()
             }
         };
