@@ -24,6 +24,7 @@ pub use cancel::{Cancel, Cancelled};
 pub use count::{InvalidCount, parse_count};
 pub use parameters::{
     InvalidParameter, Level, LossPower, NoiseLevel, PenaltyWeight, SignalStrength, Threshold,
+    require,
 };
 pub use sparsity::{InvalidSparsity, Sparsity};
 pub use student::StudentT;

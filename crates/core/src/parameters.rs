@@ -3,6 +3,7 @@
 /// A number outside the range of the parameter that it was meant for.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[error("{name} must be {requirement}, got {value:?}")]
+#[non_exhaustive]
 pub struct InvalidParameter {
     /// The parameter, in words.
     pub name: &'static str,
@@ -10,6 +11,26 @@ pub struct InvalidParameter {
     pub requirement: &'static str,
     /// What was given.
     pub value: f64,
+}
+
+/// Refuses the `value` of the parameter `name` unless it `is_valid`, which is to say that it meets
+/// the `requirement`.
+/// ```
+/// # use sparsebound_core::require;
+/// let check = |w: f64| require(w <= 1.0, "the weight", "at most 1", w);
+/// assert_eq!(check(0.5), Ok(()));
+/// assert_eq!(check(2.0).unwrap_err().to_string(), "the weight must be at most 1, got 2.0");
+/// ```
+///
+/// # Errors
+/// If it is not valid.
+pub const fn require(
+    is_valid: bool,
+    name: &'static str,
+    requirement: &'static str,
+    value: f64,
+) -> Result<(), InvalidParameter> {
+    if is_valid { Ok(()) } else { Err(InvalidParameter { name, requirement, value }) }
 }
 
 macro_rules! parameter {

@@ -7,7 +7,7 @@
 
 use std::f64::consts::{LN_2, SQRT_2};
 
-use crate::{InvalidParameter, normal};
+use crate::{InvalidParameter, normal, require};
 
 /// From this `a` on, and for `s ≤ 1`, the series is right to rounding error.
 const LARGE: f64 = 10.25;
@@ -49,10 +49,8 @@ impl StudentT {
     /// # Errors
     /// Unless `df` is between 1e-300 and 1e300.
     pub fn new(df: f64) -> Result<Self, InvalidParameter> {
-        if !(1e-300..=1e300).contains(&df) {
-            let (name, requirement) = ("the degrees of freedom", "between 1e-300 and 1e300");
-            return Err(InvalidParameter { name, requirement, value: df });
-        }
+        let is_valid = (1e-300..=1e300).contains(&df);
+        require(is_valid, "the degrees of freedom", "between 1e-300 and 1e300", df)?;
         let a = 0.5 * df;
         let steps = (LARGE - a).ceil().max(0.0) as u32;
         let raised = a + f64::from(steps);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nalgebra::{DMatrix, DVector};
-use sparsebound_core::{Cancel, InvalidParameter};
+use sparsebound_core::{Cancel, require};
 
 use crate::error::{check_finite, check_size};
 use crate::stream::gaussians;
@@ -166,11 +166,7 @@ pub(crate) fn product(x: &DMatrix<f64>, truth: &Truth) -> DVector<f64> {
 }
 
 fn check_correlation(rho: f64, least: f64, requirement: &'static str) -> Result<(), ModelError> {
-    if least < rho && rho < 1.0 {
-        Ok(())
-    } else {
-        Err(InvalidParameter { name: "the correlation rho", requirement, value: rho }.into())
-    }
+    Ok(require(least < rho && rho < 1.0, "the correlation rho", requirement, rho)?)
 }
 
 fn autoregress(mut x: DMatrix<f64>, rho: f64) -> DMatrix<f64> {

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use nalgebra::DMatrix;
 use rand::RngExt;
-use sparsebound_core::{Cancel, InvalidParameter, NoiseLevel};
+use sparsebound_core::{Cancel, NoiseLevel, require};
 
 use crate::design::product;
 use crate::stream::{gaussian, stream};
@@ -91,10 +91,8 @@ impl RegressionModel {
     /// # Errors
     /// Unless `ratio` is finite and positive.
     pub fn with_signal_to_noise(self, ratio: f64) -> Result<Self, ModelError> {
-        if !(ratio > 0.0 && ratio.is_finite()) {
-            let (name, requirement) = ("the signal-to-noise ratio", "finite and positive");
-            return Err(InvalidParameter { name, requirement, value: ratio }.into());
-        }
+        let is_valid = ratio > 0.0 && ratio.is_finite();
+        require(is_valid, "the signal-to-noise ratio", "finite and positive", ratio)?;
         Ok(Self { signal_to_noise: Some(ratio), ..self })
     }
 

@@ -1,7 +1,7 @@
 //! How the sparse vector `β` is drawn.
 
 use rand::RngExt;
-use sparsebound_core::{InvalidParameter, SignalStrength, Sparsity};
+use sparsebound_core::{SignalStrength, Sparsity, require};
 
 use crate::binomial::binomial;
 use crate::error::{check_finite, check_size};
@@ -91,10 +91,8 @@ impl Signal {
     /// # Errors
     /// If `decay` is negative or not finite, or `s` is above [`MAX_TAIL`].
     pub fn decaying(sparsity: Sparsity, a: SignalStrength, decay: f64) -> Result<Self, ModelError> {
-        if !(0.0..f64::INFINITY).contains(&decay) {
-            let requirement = "finite and at least 0";
-            return Err(InvalidParameter { name: "the decay", requirement, value: decay }.into());
-        }
+        let is_valid = (0.0..f64::INFINITY).contains(&decay);
+        require(is_valid, "the decay", "finite and at least 0", decay)?;
         check_size("signals", sparsity.s().into(), MAX_TAIL)?;
         let sizes = (1..=sparsity.s()).map(|i| a.get() * (i as f64).powf(-decay));
         Self::new(sparsity, Sizes::Fixed(Truth::from_entries(sizes.enumerate())), None)
@@ -130,14 +128,9 @@ impl Signal {
         a: SignalStrength,
         weight: f64,
     ) -> Result<Self, ModelError> {
-        if !(0.0..=1.0).contains(&weight) {
-            let requirement = "between 0 and 1";
-            return Err(InvalidParameter { name: "the weight", requirement, value: weight }.into());
-        }
-        if sparsity.s() == 0 {
-            let name = "the sparsity s of a two-point prior";
-            return Err(InvalidParameter { name, requirement: "at least 1", value: 0.0 }.into());
-        }
+        let (is_share, s) = ((0.0..=1.0).contains(&weight), sparsity.s() as f64);
+        require(is_share, "the weight", "between 0 and 1", weight)?;
+        require(s >= 1.0, "the sparsity s of a two-point prior", "at least 1", s)?;
         let sizes = Sizes::TwoPoint { size: a.get(), count: sparsity.s(), weight };
         Self::new(sparsity, sizes, Some(Placement::Random))
     }

@@ -1,6 +1,6 @@
 //! What the rules that treat each value alone do to a magnitude above their threshold.
 
-use sparsebound_core::InvalidParameter;
+use sparsebound_core::{InvalidParameter, require};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Shrinkage {
@@ -33,18 +33,12 @@ impl Shrinkage {
 
 pub(crate) fn scad_concavity(value: f64) -> Result<f64, InvalidParameter> {
     let (name, requirement) = ("the concavity of SCAD", "finite and above 2");
-    (value.is_finite() && value > 2.0).then_some(value).ok_or(InvalidParameter {
-        name,
-        requirement,
-        value,
-    })
+    require(value.is_finite() && value > 2.0, name, requirement, value)?;
+    Ok(value)
 }
 
 pub(crate) fn mcp_concavity(value: f64) -> Result<f64, InvalidParameter> {
     let (name, requirement) = ("the concavity of MCP", "finite and above 1");
-    (value.is_finite() && value > 1.0).then_some(value).ok_or(InvalidParameter {
-        name,
-        requirement,
-        value,
-    })
+    require(value.is_finite() && value > 1.0, name, requirement, value)?;
+    Ok(value)
 }

@@ -4,10 +4,10 @@
 //! unpenalised columns are regressed out of both, which leaves the other coefficients as they were.
 
 use rayon::prelude::*;
-use sparsebound_core::Terms;
+use sparsebound_core::{Terms, require};
 
 use super::basis::Basis;
-use super::method::{Watch, require};
+use super::method::Watch;
 use super::result::{Convergence, Point};
 use crate::regression::linalg::{Lanes, flat, flat_mut, product, subtract_scaled, zeros};
 use crate::regression::{Data, Prepared, RegressionError, in_data_units};

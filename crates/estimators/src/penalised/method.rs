@@ -1,6 +1,6 @@
 //! What to fit.
 
-use sparsebound_core::{InvalidParameter, Level};
+use sparsebound_core::{InvalidParameter, Level, require};
 
 use super::design::Design;
 use super::result::Path;
@@ -258,13 +258,4 @@ pub(super) type Watch<'a> = &'a (dyn Fn() -> Result<(), RegressionError> + Sync)
 
 pub(super) fn go_on(proceed: Proceed, points: usize) -> Result<(), RegressionError> {
     proceed(points).then_some(()).ok_or(RegressionError::Stopped(Status::Interrupted))
-}
-
-pub(super) fn require(
-    is_valid: bool,
-    name: &'static str,
-    requirement: &'static str,
-    value: f64,
-) -> Result<(), InvalidParameter> {
-    is_valid.then_some(()).ok_or(InvalidParameter { name, requirement, value })
 }

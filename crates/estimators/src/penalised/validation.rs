@@ -1,8 +1,9 @@
 //! The error of each point of a path on rows that it has not seen.
 
 use rayon::prelude::*;
+use sparsebound_core::require;
 
-use super::method::{Grid, Method, Penalty, Proceed, require};
+use super::method::{Grid, Method, Penalty, Proceed};
 use super::result::{Convergence, Path, Point};
 use crate::regression::{Data, RegressionError};
 

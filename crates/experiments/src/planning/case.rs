@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use sparsebound_core::{InvalidParameter, SignalStrength, Sparsity, normal};
+use sparsebound_core::{SignalStrength, Sparsity, normal, require};
 
 use super::Result;
 
@@ -25,11 +25,9 @@ impl Case {
     /// # Errors
     /// Unless `a` is zero, or between 1e-6 and 1e6.
     pub fn new(sparsity: Sparsity, a: f64) -> Result<Self> {
-        if a != 0.0 && !SIGNALS.contains(&a) {
-            let name = "the signal in standard errors, a sqrt(n) / sigma,";
-            let requirement = "0, or between 1e-6 and 1e6";
-            return Err(InvalidParameter { name, requirement, value: a }.into());
-        }
+        let name = "the signal in standard errors, a sqrt(n) / sigma,";
+        let is_valid = a == 0.0 || SIGNALS.contains(&a);
+        require(is_valid, name, "0, or between 1e-6 and 1e6", a)?;
         let s = if a > 0.0 { sparsity.s() } else { 0 };
         Ok(Self { sparsity: Sparsity::new(sparsity.p(), s)?, a: SignalStrength::new(a)? })
     }

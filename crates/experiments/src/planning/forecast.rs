@@ -1,6 +1,6 @@
 //! What a rule gives: by formula, by simulation or by a limit, whichever applies.
 
-use sparsebound_core::{InvalidParameter, LossPower, NoiseLevel, Sparsity, Threshold};
+use sparsebound_core::{InvalidParameter, LossPower, NoiseLevel, Sparsity, Threshold, require};
 use sparsebound_estimators::means::{Rule, SlopeWeights};
 use sparsebound_models::{MeansModel, Signal};
 
@@ -120,9 +120,5 @@ fn by_formula(rule: &Rule, case: Case) -> Result<Forecast> {
 fn check_threshold(value: f64) -> Result<(), InvalidParameter> {
     let name = "the rule's highest threshold, in standard errors,";
     let valid = value == 0.0 || (1e-100..=1e7).contains(&value);
-    valid.then_some(()).ok_or(InvalidParameter {
-        name,
-        requirement: "0, or from 1e-100 to 1e7",
-        value,
-    })
+    require(valid, name, "0, or from 1e-100 to 1e7", value)
 }

@@ -5,9 +5,10 @@ use std::fmt;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use sparsebound_bounds::{
-    EvaluationError, Inputs, InvalidParameter, LossPower, NoiseLevel, Quantity, Regime,
-    SignalStrength, Sparsity, Threshold, Value, regime,
+    EvaluationError, Inputs, LossPower, NoiseLevel, Quantity, Regime, SignalStrength, Sparsity,
+    Threshold, Value, regime,
 };
+use sparsebound_core::require;
 use sparsebound_report::{Cell, Page, Table};
 
 const DIGITS: usize = 6;
@@ -74,14 +75,9 @@ impl Setting {
 
     fn check(&self) -> Result<(), EvaluationError> {
         self.f.map(sparsebound_bounds::sc_h).transpose()?;
-        match (self.n, self.f) {
-            (Some(0), _) => {
-                let (name, requirement) = ("the number of rows n", "at least 1");
-                Err(InvalidParameter { name, requirement, value: 0.0 }.into())
-            }
-            (Some(_), None) => Err(EvaluationError::Missing("f")),
-            _ => Ok(()),
-        }
+        let Some(n) = self.n else { return Ok(()) };
+        require(n >= 1, "the number of rows n", "at least 1", n as f64)?;
+        self.f.map(drop).ok_or(EvaluationError::Missing("f"))
     }
 }
 

@@ -1,7 +1,7 @@
 //! What `fdr` is asked, and why it may refuse.
 
 use serde::Serialize;
-use sparsebound_core::{Cancelled, InvalidParameter, Level, StudentT};
+use sparsebound_core::{Cancelled, InvalidParameter, Level, StudentT, require};
 use sparsebound_estimators::means::testing::{self, Tail, TestError};
 
 use crate::vector::Fault;
@@ -155,11 +155,8 @@ impl Options {
         }
         self.df.map(StudentT::new).transpose()?;
         // A smaller adjusted value is held as a logarithm, and would not compare exactly.
-        if Level::new(self.level)?.get() < 1e-290 {
-            let (name, requirement) = ("the level", "at least 1e-290");
-            return Err(InvalidParameter { name, requirement, value: self.level }.into());
-        }
-        Ok(())
+        let level = Level::new(self.level)?.get();
+        Ok(require(level >= 1e-290, "the level", "at least 1e-290", level)?)
     }
 
     pub(super) fn is_score(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use sparsebound_core::{
     InvalidParameter, InvalidSparsity, Level, LossPower, NoiseLevel, SignalStrength, Sparsity,
+    require,
 };
 use sparsebound_experiments::Rule;
 use sparsebound_experiments::planning::{Case, Goal, PlanningError};
@@ -81,8 +82,8 @@ pub(super) struct Question<'a> {
 fn target(name: &'static str, value: Option<f64>) -> Result<Option<Level>, InvalidParameter> {
     let check = |value: f64| {
         let requirement = "a share between 1e-12 and 1 - 1e-12, such as 0.05 or 0.8";
-        let level = Level::new(value).ok().filter(|_| (EDGE..=1.0 - EDGE).contains(&value));
-        level.ok_or(InvalidParameter { name, requirement, value })
+        require((EDGE..=1.0 - EDGE).contains(&value), name, requirement, value)?;
+        Level::new(value)
     };
     value.map(check).transpose()
 }
@@ -97,13 +98,9 @@ impl Options {
         let sparsity = Sparsity::new(self.p, self.s)?;
         let sigma = self.sigma.map_or(Ok(NoiseLevel::UNIT), NoiseLevel::new)?.get();
         self.a.map(SignalStrength::new).transpose()?;
-        if !(1e-100..=1e100).contains(&sigma) {
-            let (name, requirement) = ("the noise level sigma", "between 1e-100 and 1e100");
-            return Err(InvalidParameter { name, requirement, value: sigma }.into());
-        } else if self.n == Some(0) {
-            let (name, requirement) = ("the number of rows n", "at least 1");
-            return Err(InvalidParameter { name, requirement, value: 0.0 }.into());
-        }
+        let (name, requirement) = ("the noise level sigma", "between 1e-100 and 1e100");
+        require((1e-100..=1e100).contains(&sigma), name, requirement, sigma)?;
+        require(self.n != Some(0), "the number of rows n", "at least 1", 0.0)?;
         let fdr = target("the target FDR", self.fdr)?;
         let power = target("the power", self.power)?.map(Goal::Power);
         let goal = power.or(target("the chance of recovery", self.recovery)?.map(Goal::Recovery));

@@ -13,7 +13,7 @@ mod status;
 
 use std::sync::Arc;
 
-use sparsebound_core::{Cancel, InvalidParameter};
+use sparsebound_core::{Cancel, InvalidParameter, require};
 use sparsebound_data::{Dataset, NewData};
 use sparsebound_estimators::subset::Intercept;
 
@@ -69,10 +69,7 @@ pub(crate) fn check(
     value: Option<f64>,
     is_valid: impl Fn(f64) -> bool,
 ) -> Result<(), InvalidParameter> {
-    match value {
-        Some(value) if !is_valid(value) => Err(InvalidParameter { name, requirement, value }),
-        _ => Ok(()),
-    }
+    value.map_or(Ok(()), |value| require(is_valid(value), name, requirement, value))
 }
 
 /// Checks the time limit, and the repeats of an assessment.

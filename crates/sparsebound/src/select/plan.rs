@@ -1,6 +1,6 @@
 //! The statistical defaults: from what was asked to what is searched for.
 
-use sparsebound_core::{InvalidParameter, NoiseLevel, PenaltyWeight};
+use sparsebound_core::{NoiseLevel, PenaltyWeight, require};
 use sparsebound_estimators::subset::{self, Model, Problem, Query};
 use sparsebound_report::significant;
 
@@ -128,11 +128,8 @@ impl Plan {
         if let Some(sigma) = options.sigma {
             let (value, requirement) = (sigma.get(), "large enough for RSS / sigma^2 to be finite");
             let valid = (problem.total_sum_of_squares() / value / value).is_finite();
-            return Ok(valid.then_some(sigma).ok_or(InvalidParameter {
-                name: "sigma",
-                requirement,
-                value,
-            })?);
+            require(valid, "sigma", requirement, value)?;
+            return Ok(sigma);
         }
         let (model, estimate) = if self.criterion == Criterion::Minimax && self.shape.is_wide() {
             let pilot = self.pilot(problem, clock)?;

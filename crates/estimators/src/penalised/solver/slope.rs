@@ -1,6 +1,6 @@
 //! SLOPE, by accelerated proximal gradient steps, finished by the active-set method.
 
-use sparsebound_core::Level;
+use sparsebound_core::{Level, require};
 
 use super::certificate::{Certificate, Progress, duality_gap, share};
 use super::clusters::Clusters;
@@ -9,7 +9,7 @@ use super::working::Working;
 use super::{NO_PULL, Solver};
 use crate::means::{bh_weights, sorted_prox};
 use crate::penalised::design::Design;
-use crate::penalised::method::{Watch, require};
+use crate::penalised::method::Watch;
 use crate::regression::RegressionError;
 use crate::regression::linalg::flat;
 
