@@ -35,28 +35,13 @@ pub(crate) fn parse_size(text: &str) -> anyhow::Result<usize> {
     Ok(sparsebound::parse_count(text)?.try_into()?)
 }
 
-/// As [`with_remedy`], for a file whose columns a model has already fixed.
-pub(crate) fn with_remedy_for_new_data(error: DataError) -> anyhow::Error {
-    match error {
-        DataError::Io(_) | DataError::Missing { .. } => with_remedy(error),
-        _ => error.into(),
+/// Adds what `remedy` has to say about the error, if anything.
+pub(crate) fn with_remedy(
+    remedy: fn(&DataError) -> Option<&'static str>,
+) -> impl Fn(DataError) -> anyhow::Error {
+    move |error| match (remedy(&error), &error) {
+        (Some(remedy), _) => anyhow!("{error}; {remedy}"),
+        (None, DataError::Io(_)) => anyhow!("cannot read the input: {error}"),
+        (None, _) => error.into(),
     }
-}
-
-/// Adds the option, if there is one, that gets past `error`.
-pub(crate) fn with_remedy(error: DataError) -> anyhow::Error {
-    let remedy = match error {
-        DataError::Io(_) => return anyhow!("cannot read the input: {error}"),
-        DataError::Missing { .. } => "--drop-missing drops them",
-        DataError::NotANumber(_) | DataError::NumberAmongText(_) => {
-            "correct the file, or name the column in --factor or --exclude"
-        }
-        DataError::ForcedSetAside(_) => "to use text as categories, name it in --factor too",
-        DataError::SimilarLevels(..) => "make them agree, or keep them apart with --factor",
-        DataError::NestedColumn(_)
-        | DataError::NoCompleteRows(_)
-        | DataError::TooManyLevels { .. } => "--exclude leaves it out",
-        _ => return error.into(),
-    };
-    anyhow!("{error}; {remedy}")
 }

@@ -5,9 +5,10 @@ use std::time::Instant;
 
 use anyhow::{Context, ensure};
 use sparsebound::predict::Model;
+use sparsebound::remedy;
 
 use crate::files::Destination;
-use crate::input::{self, with_remedy_for_new_data};
+use crate::input::{self, with_remedy};
 use crate::output;
 
 #[derive(clap::Args)]
@@ -42,7 +43,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let model = model.with_context(|| format!("cannot load {}", args.model.display()))?;
     let data = model
         .read_data(input::table(&args.file)?, args.drop_missing)
-        .map_err(with_remedy_for_new_data)?;
+        .map_err(with_remedy(remedy::for_new_data))?;
     let read = start.elapsed();
     let result = model.apply(&data)?;
     let compute = start.elapsed() - read;

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow};
 use serde::Serialize;
-use sparsebound::Cancel;
-use sparsebound::data::{DataError, Vector, VectorRequest};
+use sparsebound::data::{Vector, VectorRequest};
 use sparsebound::vector::{Fault, FaultKind};
+use sparsebound::{Cancel, remedy};
 
 use crate::files::Destination;
 use crate::output;
@@ -58,7 +58,8 @@ impl Session {
         let start = Instant::now();
         let request =
             VectorRequest { column: args.column.as_deref(), errors, keep_all: args.out.is_some() };
-        let input = Vector::read(input::table(&args.file)?, request).map_err(with_remedy)?;
+        let input = Vector::read(input::table(&args.file)?, request)
+            .map_err(input::with_remedy(remedy::for_vector))?;
         let (read, cancel) = (start.elapsed(), interrupt::catch());
 
         let mut files = [None, None, None];
@@ -140,20 +141,8 @@ impl Write for Stoppable<'_> {
 
 /// The error for a `fault` in the column of this name.
 pub(crate) fn in_column(fault: Fault, column: &str) -> anyhow::Error {
-    let remedy = match fault.kind {
-        FaultKind::Missing => "; --drop-missing leaves such rows out",
-        _ => "",
-    };
-    anyhow!("in column {column}, {fault}{remedy}")
-}
-
-fn with_remedy(error: DataError) -> anyhow::Error {
-    match error {
-        DataError::SeveralNumeric(_) => anyhow!("{error}; name one with --column"),
-        DataError::DoubtfulHeader(_) => anyhow!(
-            "{error}; if it is a header name the column with --column, and if not, give its place, \
-             as in --column x1"
-        ),
-        _ => input::with_remedy_for_new_data(error),
+    match fault.kind {
+        FaultKind::Missing => anyhow!("in column {column}, {fault}; {}", remedy::FOR_MISSING),
+        _ => anyhow!("in column {column}, {fault}"),
     }
 }

@@ -16,11 +16,16 @@ pub(crate) fn refused(error: impl Display) -> PyErr {
 
 /// As [`refused`], for a message that may name the command's options: `--max-size` is `max_size`.
 pub(crate) fn respelt(error: impl Display) -> PyErr {
+    refused(as_keywords(&error.to_string()))
+}
+
+fn as_keywords(message: &str) -> String {
     let respell = |word: &str| match word.strip_prefix("--") {
+        Some("drop-missing") => "drop_missing=True".to_owned(),
         Some(option) => option.replace('-', "_"),
         None => word.to_owned(),
     };
-    refused(Vec::from_iter(error.to_string().split(' ').map(respell)).join(" "))
+    Vec::from_iter(message.split(' ').map(respell)).join(" ")
 }
 
 /// An `OSError` of the right kind, which names the file.
@@ -28,27 +33,13 @@ pub(crate) fn about_file(path: &Path, error: &io::Error) -> PyErr {
     io::Error::new(error.kind(), format!("{}: {error}", path.display())).into()
 }
 
-/// Adds the parameter, if there is one, that gets past `error`.
-pub(crate) fn with_remedy(error: DataError) -> PyErr {
-    let remedy = match error {
-        DataError::NotANumber(_) | DataError::NumberAmongText(_) => {
-            "correct the data, or name the column in factor or exclude"
-        }
-        DataError::ForcedSetAside(_) => "to use text as categories, name it in factor too",
-        DataError::SimilarLevels(..) => "make them agree, or keep them apart with factor",
-        DataError::NoCompleteRows(_) | DataError::TooManyLevels { .. } => "exclude leaves it out",
-        _ => return with_remedy_for_new_data(error),
-    };
-    refused(format!("{error}; {remedy}"))
-}
-
-/// As [`with_remedy`], for data whose columns a model has already fixed.
-pub(crate) fn with_remedy_for_new_data(error: DataError) -> PyErr {
-    match error {
-        DataError::Missing { .. } => {
-            refused(format!("{error}; drop_missing=True leaves out the rows with NaN"))
-        }
-        _ => refused(error),
+/// Adds what `remedy` has to say about the error, if anything.
+pub(crate) fn with_remedy(
+    remedy: fn(&DataError) -> Option<&'static str>,
+) -> impl Fn(DataError) -> PyErr {
+    move |error| match remedy(&error) {
+        Some(remedy) => refused(format!("{error}; {}", as_keywords(remedy))),
+        None => refused(error),
     }
 }
 

@@ -2,9 +2,10 @@
 
 use pyo3::prelude::*;
 use sparsebound::predict::{self, PredictError};
+use sparsebound::remedy;
 
 use crate::columns::Columns;
-use crate::errors::{refused, with_remedy_for_new_data};
+use crate::errors::{refused, with_remedy};
 use crate::job;
 use crate::keywords::Keywords;
 use crate::output::Moved;
@@ -52,7 +53,7 @@ impl Model {
         job::run_unless_brief(is_brief, &Keywords::every_core(py)?, |job| {
             let values = self.0.predict_frame(frame, drop_missing, &job.cancel);
             values.map(Moved).map_err(|error| match error {
-                PredictError::Data(error) => with_remedy_for_new_data(error),
+                PredictError::Data(error) => with_remedy(remedy::for_new_data)(error),
                 _ => refused(error),
             })
         })

@@ -7,10 +7,11 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use sparsebound::data::{Dataset, Frame, NewData, Schema};
 use sparsebound::predict;
+use sparsebound::remedy;
 use sparsebound::select::{DEFAULT_REPEATS, Extras, SelectError, Status};
 
 use crate::columns::Columns;
-use crate::errors::{refused, with_remedy, with_remedy_for_new_data};
+use crate::errors::{refused, with_remedy};
 use crate::job;
 use crate::keywords::Keywords;
 use crate::model::Model;
@@ -98,13 +99,14 @@ pub(crate) fn regress<'py>(
     let is_brief = is_single && is_small && is_plain && width <= FEW_COLUMNS;
     job::run_unless_brief(is_brief, keywords, |job| {
         let features = frame.names()[..width].to_vec();
-        let data = Dataset::from_frame(frame, &schema, &job.cancel).map_err(with_remedy)?;
+        let data = Dataset::from_frame(frame, &schema, &job.cancel)
+            .map_err(with_remedy(remedy::for_dataset))?;
         let read = |(frame, _, weights): (Frame, _, Option<String>)| {
             let mut reading = data.test_reading();
             reading.weights = weights.as_deref().or(reading.weights);
             NewData::from_frame(frame, &data.encoding, reading, &job.cancel)
         };
-        let test = test.map(read).transpose().map_err(with_remedy_for_new_data)?;
+        let test = test.map(read).transpose().map_err(with_remedy(remedy::for_new_data))?;
         let (cancel, progress) = (Some(job.cancel.clone()), job.observer());
         let found = solve(&data, &Extras { test: test.as_ref(), cancel, progress });
         Ok(Fitted::new(

@@ -28,6 +28,7 @@ pub mod generate;
 pub mod plan;
 pub mod predict;
 pub mod regression;
+pub mod remedy;
 mod room;
 pub mod rules;
 pub mod select;

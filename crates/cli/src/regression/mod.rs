@@ -13,12 +13,13 @@ use serde::Serialize;
 use sparsebound::data::{Dataset, NewData};
 use sparsebound::predict::Model;
 use sparsebound::regression::{Extras, JobError, Observer};
+use sparsebound::remedy;
 use sparsebound::report::{Page, Plot};
 
 pub(crate) use args::Args;
 
 use crate::files::{Files, Writer};
-use crate::input::{with_remedy, with_remedy_for_new_data};
+use crate::input::with_remedy;
 use crate::output;
 use crate::progress::ProgressLine;
 use crate::{input, interrupt};
@@ -39,7 +40,8 @@ pub(crate) fn run<T: Outcome>(
     let both_piped = args.file == Path::new("-") && args.test.as_ref() == Some(&args.file);
     ensure!(!both_piped, "the data and the test data cannot both come from standard input");
     let start = Instant::now();
-    let data = Dataset::read(input::table(&args.file)?, &schema).map_err(with_remedy)?;
+    let data = Dataset::read(input::table(&args.file)?, &schema)
+        .map_err(with_remedy(remedy::for_dataset))?;
     let test = args.test.as_deref().map(|path| read_test(path, &data)).transpose()?;
     let read = start.elapsed();
 
@@ -66,7 +68,7 @@ pub(crate) fn run<T: Outcome>(
 
 fn read_test(path: &Path, data: &Dataset) -> anyhow::Result<NewData> {
     let test = NewData::read(input::table(path)?, &data.encoding, data.test_reading());
-    test.map_err(with_remedy_for_new_data).context("in the test data")
+    test.map_err(with_remedy(remedy::for_new_data)).context("in the test data")
 }
 
 fn open_files<T: Outcome>(args: &Args) -> anyhow::Result<Files<T>> {
