@@ -80,7 +80,8 @@ fn overhead(options: &Options) -> Attempt<Table> {
     let model =
         RegressionModel::new(Design::independent(100, 20)?, signal(20, 4, 0.4)?, NoiseLevel::UNIT)?;
     let empty = || RegressionStudy::new(model.clone(), LossPower::SQUARED);
-    let subset = BestSubset { criterion: Criterion::Bic, max_size: 20, node_limit: Some(100_000) };
+    let limits = Limits { nodes: Some(100_000), ..Limits::default() };
+    let subset = BestSubset { criterion: Criterion::Bic, max_size: 20, limits };
     let lasso = Penalised { method: Method::new(Penalty::LASSO), tuning: Tuning::Folds(10) };
     for (rule, bare) in
         [("subset", empty()?.with_estimator(subset)), ("lasso", empty()?.with_estimator(lasso))]

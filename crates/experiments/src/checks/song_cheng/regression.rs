@@ -7,8 +7,8 @@ use super::errors::agree;
 use super::setting::{minimax, rarity, root, signals};
 use crate::checks::{Attempt, Check, Kind, Measured, Q2, SIGMA, Trial};
 use crate::{
-    BestSubset, Criterion, Design, Estimator, NoiseLevel, Outcome, PenaltyWeight, RegressionModel,
-    RegressionSample, RegressionStudy, Rule, SignalStrength, Sparsity, Study,
+    BestSubset, Criterion, Design, Estimator, Limits, NoiseLevel, Outcome, PenaltyWeight,
+    RegressionModel, RegressionSample, RegressionStudy, Rule, SignalStrength, Sparsity, Study,
 };
 
 pub(super) const THM_2_7: Check = Check {
@@ -38,7 +38,7 @@ const GAMMA: f64 = 3.0;
 pub(super) fn search(trial: &Trial, gamma: f64, cap: usize) -> Attempt<BestSubset> {
     let gamma = trial.gamma(PenaltyWeight::new(gamma)?)?.get();
     let criterion = Criterion::Minimax { sigma: SIGMA, gamma };
-    Ok(BestSubset { criterion, max_size: cap, node_limit: None })
+    Ok(BestSubset { criterion, max_size: cap, limits: Limits::default() })
 }
 
 /// A means `rule` at the noise level `1/√rows`, applied to what `observe` makes of the sample.
@@ -99,7 +99,7 @@ fn orthogonal_design(trial: &mut Trial) -> Attempt {
     // Cp charges 2σ² for a column, which on orthogonal columns is a hard threshold at σ√2.
     let t = root(rate())?;
     let criterion = Criterion::Cp { sigma: NoiseLevel::new((0.5 * rate()).sqrt())? };
-    let threshold = BestSubset { criterion, max_size: P, node_limit: None };
+    let threshold = BestSubset { criterion, max_size: P, limits: Limits::default() };
     let found = trial.run(&study(design, threshold)?, 10_000)?.remove(0);
     let (sparsity, a) = (Sparsity::new(P as u64, S)?, SignalStrength::new(t.get())?);
     let risk = S as f64 * hard_risk(a, SIGMA, Q2, t)?.get()

@@ -7,8 +7,8 @@ use super::regression::{as_means, search};
 use super::setting::{minimax, rarity, signals};
 use crate::checks::{Attempt, Axis, Check, Figure, Kind, Marks, Measured, Q2, SIGMA, Trial};
 use crate::{
-    Average, BestSubset, Design, Outcome, RegressionModel, RegressionSample, RegressionStudy,
-    Score, Study,
+    Average, BestSubset, Design, Limits, Outcome, RegressionModel, RegressionSample,
+    RegressionStudy, Score, Study,
 };
 
 pub(super) const THM_4_2_WIDE: Check = Check {
@@ -66,8 +66,9 @@ fn simulate(trial: &mut Trial, rows: usize, p: usize, replicates: u64) -> Attemp
     let (n, rule) = (rows as f64, minimax(GAMMA, Some(CAP as u64))?);
     let signal = signals(p as u64, S, signal_size(p) / n.sqrt())?;
     let model = RegressionModel::new(Design::independent(rows, p)?, signal, SIGMA)?;
+    let limits = Limits { nodes: Some(NODES), ..Limits::default() };
     let study = RegressionStudy::new(model, Q2)?
-        .with_estimator(BestSubset { node_limit: Some(NODES), ..search(trial, GAMMA, CAP)? })
+        .with_estimator(BestSubset { limits, ..search(trial, GAMMA, CAP)? })
         .with_estimator(as_means(&rule, (rows, p), paired_means)?);
     let picks = |score: &Score| (score.false_positives, score.true_positives);
     let [paired_risk, risk, fdr, different, unproved, failed] =
