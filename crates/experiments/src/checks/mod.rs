@@ -20,18 +20,14 @@ mod song_cheng;
 
 mod figure;
 mod row;
+mod setup;
 mod trial;
 
 pub use figure::{Axis, ERROR_BAR, Figure, Guide, Marks, Series};
 pub use row::{Bound, Measured, Role, Row, TOLERANCE};
+use setup::{Q2, SIGMA, means_study, regression_study, signals, silence, steps};
 use trial::{Attempt, Trial};
 pub use trial::{Fault, Settings};
-
-use crate::{LossPower, NoiseLevel};
-
-/// The noise level and the loss of a check, unless its setting says otherwise.
-const SIGMA: NoiseLevel = NoiseLevel::UNIT;
-const Q2: LossPower = LossPower::SQUARED;
 
 /// Every check, in the order of the papers.
 pub fn all() -> impl Iterator<Item = &'static Check> {

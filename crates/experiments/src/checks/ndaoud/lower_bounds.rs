@@ -9,11 +9,10 @@ use sparsebound_bounds::{
 };
 
 use super::{Attempt, Check, Measured, SIGMA, Trial};
-use crate::checks::{Kind, Q2};
+use crate::checks::{Kind, Q2, means_study, regression_study};
 use crate::{
-    Design, LossPower, MeansModel, MeansSample, MeansStudy, NoiseLevel, Outcome, Placement,
-    RegressionModel, RegressionSample, RegressionStudy, Rule, Signal, SignalStrength, Sparsity,
-    Threshold,
+    Design, LossPower, MeansSample, NoiseLevel, Outcome, Placement, RegressionModel,
+    RegressionSample, RegressionStudy, Rule, Signal, SignalStrength, Sparsity, Threshold,
 };
 
 pub(super) const PSI: Check = Check {
@@ -54,7 +53,7 @@ fn one_sided_errors(trial: &mut Trial, sparsity: Sparsity, a: SignalStrength) ->
         beta.iter_mut().zip(&sample.y).for_each(|(beta, &y)| *beta = f64::from(y > t));
         Outcome::Solved
     };
-    let study = MeansStudy::new(MeansModel::new(Signal::constant(sparsity, a)?, SIGMA)?, Q2)?;
+    let study = means_study(Signal::constant(sparsity, a)?)?;
     Ok(trial.run(&study.with_estimator(one_sided), 3000)?[0].hamming.into())
 }
 
@@ -87,8 +86,8 @@ fn errors_with_a_design(trial: &mut Trial) -> Attempt {
         Outcome::Solved
     };
     let signal = Signal::constant(sparsity, a)?.placed(Placement::Random);
-    let model = RegressionModel::new(Design::fixed(columns(20, &LENGTHS, 0.0))?, signal, SIGMA)?;
-    let study = RegressionStudy::new(model, Q2)?.with_estimator(one_sided);
+    let study = regression_study(Design::fixed(columns(20, &LENGTHS, 0.0))?, signal)?
+        .with_estimator(one_sided);
     let errors = trial.run(&study, 100_000)?[0].hamming;
     let exact = psi_design(sparsity, a, SIGMA, &LENGTHS)?.get();
     trial

@@ -11,7 +11,7 @@ mod upper_bounds;
 
 use sparsebound_bounds::{a_q, hard_worst_signal, t_star};
 
-use super::{Attempt, Check, Measured, SIGMA, Trial};
+use super::{Attempt, Check, Measured, SIGMA, Trial, steps};
 use crate::{Exact, LossPower, Rule, Signal, SignalStrength, Sparsity, Threshold};
 
 pub(super) const CHECKS: &[Check] = &[
@@ -136,6 +136,5 @@ impl Class {
 
 /// A function of the signal's size at 201 even steps from 0 to `last`.
 fn curve(last: f64, at: impl Fn(Strength) -> Attempt<f64>) -> Attempt<Vec<(f64, f64)>> {
-    let sizes = (0..=200).map(|step| last * f64::from(step) / 200.0);
-    sizes.map(|a| Ok((a, at(Strength::Given(a))?))).collect()
+    steps(0.0, last, 200).map(|a| Ok((a, at(Strength::Given(a))?))).collect()
 }

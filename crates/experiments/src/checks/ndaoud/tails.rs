@@ -4,9 +4,9 @@ use std::f64::consts::TAU;
 
 use sparsebound_bounds::{normal_sf, tail_lower, tail_upper};
 
-use super::{Attempt, Check, Measured, SIGMA, Trial};
-use crate::checks::{Kind, Q2};
-use crate::{MeansModel, MeansStudy, Rule, Signal, SignalStrength, Sparsity, Threshold};
+use super::{Attempt, Check, Measured, Trial};
+use crate::checks::{Kind, means_study, silence};
+use crate::{Rule, Threshold};
 
 pub(super) const TAIL_BOUNDS: Check = Check {
     id: "ndaoud-tail-bounds",
@@ -20,10 +20,8 @@ pub(super) const TAIL_BOUNDS: Check = Check {
 /// The share of plain normal draws above `x`. The tail sampler would itself rely on `Q`.
 fn simulated_tail(trial: &mut Trial, x: f64) -> Attempt<Measured> {
     let p = 10_000;
-    let noise = Signal::constant(Sparsity::new(p, 0)?, SignalStrength::ZERO)?;
-    let study = MeansStudy::new(MeansModel::new(noise, SIGMA)?, Q2)?
-        .with_rule(&Rule::Hard(Threshold::new(x)?))?
-        .drawing_everything();
+    let study =
+        means_study(silence(p)?)?.with_rule(&Rule::Hard(Threshold::new(x)?))?.drawing_everything();
     Ok(Measured::from(trial.run(&study, 500)?[0].fp).times(0.5 / p as f64))
 }
 

@@ -4,8 +4,8 @@
 use rand::RngExt;
 
 use super::errors::{agree, recorded, student};
-use super::setting::{budget, minimax, rarity, root, signals};
-use crate::checks::{Attempt, Check, Kind, Measured, SIGMA, Trial};
+use super::setting::{budget, minimax, rarity, root};
+use crate::checks::{Attempt, Check, Kind, Measured, SIGMA, Trial, signals};
 use crate::{
     Level, MeansModel, PenaltyWeight, Rule, SlopeWeights, StudyError, Summary, Threshold, average,
 };

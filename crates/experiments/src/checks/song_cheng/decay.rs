@@ -4,8 +4,8 @@ use sparsebound_core::normal;
 
 use super::errors::{agree, recorded, student};
 use super::line::Line;
-use super::setting::{minimax, rarity, signals, steps};
-use crate::checks::{Attempt, Axis, Check, Figure, Kind, Marks, Measured, Trial};
+use super::setting::{minimax, rarity};
+use crate::checks::{Attempt, Axis, Check, Figure, Kind, Marks, Measured, Trial, signals, steps};
 use crate::{PenaltyWeight, Rule, Signal, SlopeWeights};
 
 pub(super) const THM_2_4: Check = Check {

@@ -2,8 +2,8 @@
 
 use sparsebound_bounds::{fwer, fwer_lower, fwer_lower_gauss, fwer_lower_sharp};
 
-use super::setting::{budget, rarity, root, silence};
-use crate::checks::{Attempt, Check, Kind, Measured, SIGMA, Trial};
+use super::setting::{budget, rarity, root};
+use crate::checks::{Attempt, Check, Kind, Measured, SIGMA, Trial, silence};
 use crate::{MeansModel, Rule, Sparsity, average};
 
 pub(super) const THM_2_5: Check = Check {

@@ -3,10 +3,10 @@
 use sparsebound_bounds::{fp_lower, hard_upper9, sc_h, tail_moment};
 use sparsebound_core::normal;
 
-use super::setting::{
-    budget, false_picks, rarity, root, signals, simulated_budget, simulated_false_picks, steps,
+use super::setting::{budget, false_picks, rarity, root, simulated_budget, simulated_false_picks};
+use crate::checks::{
+    Attempt, Axis, Check, Figure, Kind, Marks, Measured, Q2, SIGMA, Trial, signals, steps,
 };
-use crate::checks::{Attempt, Axis, Check, Figure, Kind, Marks, Measured, Q2, SIGMA, Trial};
 use crate::{MeansModel, Rule, Sparsity, Threshold, average};
 
 pub(super) const LEMMA_A_1: Check = Check {

@@ -2,11 +2,9 @@
 
 use sparsebound_bounds::fwer;
 
-use super::setting::{rarity, root, signals};
-use crate::checks::{Attempt, Check, Kind, Measured, Q2, SIGMA, Trial};
-use crate::{
-    Design, Grid, Method, Penalised, Penalty, RegressionModel, RegressionStudy, Sparsity, Tuning,
-};
+use super::setting::{rarity, root};
+use crate::checks::{Attempt, Check, Kind, Measured, SIGMA, Trial, regression_study, signals};
+use crate::{Design, Grid, Method, Penalised, Penalty, Sparsity, Tuning};
 
 pub(super) const THM_B_1: Check = Check {
     id: "song-cheng-thm-b.1",
@@ -28,8 +26,7 @@ fn any_false_pick(trial: &mut Trial, rows: usize, lambda: f64, count: u64) -> At
     let method = Method { grid, standardize, ..Method::new(Penalty::LASSO) };
     let estimator = Penalised { method, tuning: Tuning::Last };
     let signal = signals(P as u64, S, 4.0 * lambda / length)?;
-    let model = RegressionModel::new(Design::independent(rows, P)?, signal, SIGMA)?;
-    let study = RegressionStudy::new(model, Q2)?.with_estimator(estimator);
+    let study = regression_study(Design::independent(rows, P)?, signal)?.with_estimator(estimator);
     Ok(Measured::frequency(trial.run(&study, count)?[0].fwer))
 }
 

@@ -5,11 +5,12 @@ use sparsebound_bounds::{bh_threshold, fwer};
 
 use super::decay::{GRID, at_the_boundary};
 use super::regression::{differ, search};
-use super::setting::{minimax, rarity, root, signals, silence};
-use crate::checks::{Attempt, Check, Kind, Measured, Q2, SIGMA, Trial};
+use super::setting::{minimax, rarity, root};
+use crate::checks::{
+    Attempt, Check, Kind, Measured, SIGMA, Trial, means_study, regression_study, signals, silence,
+};
 use crate::{
-    Design, Level, MeansModel, MeansSample, MeansStudy, Outcome, PenaltyWeight, RegressionModel,
-    RegressionSample, RegressionStudy, Rule, Sparsity, Study,
+    Design, Level, MeansSample, Outcome, PenaltyWeight, RegressionSample, Rule, Sparsity, Study,
 };
 
 pub(super) const ESTIMATOR_4_1: Check = Check {
@@ -75,7 +76,7 @@ fn against_enumeration(trial: &mut Trial) -> Attempt {
                 Some((kept, gain))
             })
         };
-        let study = MeansStudy::new(MeansModel::new(signals(P as u64, 3, 2.0)?, SIGMA)?, Q2)?
+        let study = means_study(signals(P as u64, 3, 2.0)?)?
             .with_rule(&Rule::Minimax { gamma, cap: Some(rule_cap as u64) })?;
         differ(trial, &study.with_estimator(every_subset), 1500)
     };
@@ -98,8 +99,8 @@ fn against_enumeration(trial: &mut Trial) -> Attempt {
             Some((fit, gain))
         })
     };
-    let model = RegressionModel::new(Design::ar1(20, P, 0.7)?, signals(P as u64, 3, 0.6)?, SIGMA)?;
-    let study = RegressionStudy::new(model, Q2)?.with_estimator(search(trial, GAMMA, 5)?);
+    let study = regression_study(Design::ar1(20, P, 0.7)?, signals(P as u64, 3, 0.6)?)?
+        .with_estimator(search(trial, GAMMA, 5)?);
     let different = differ(trial, &study.with_estimator(every_subset), 1000)?;
     let row = trial.claim("P(search differs), n = 20, correlated", &setting(5));
     row.simulated(different).exact(0.0);
@@ -139,7 +140,7 @@ fn likely_events(trial: &mut Trial) -> Attempt {
         for (p, (least, most)) in [GRID[0], GRID[GRID.len() - 1]].into_iter().zip(ranges) {
             let (setting, (s, signal)) = (format!("p = {p}, gamma = {gamma}"), at_the_boundary(p)?);
             let weight = trial.gamma(PenaltyWeight::new(gamma)?)?;
-            let study = MeansStudy::new(MeansModel::new(signal, SIGMA)?, Q2)?
+            let study = means_study(signal)?
                 .with_rule(&Rule::Minimax { gamma: weight, cap: Some(p / 2) })?;
             let events = study.average(trial.seed(), trial.replicates(2000), |scores| {
                 let (fp, tp) = (scores[0].false_positives as f64, scores[0].true_positives as f64);

@@ -4,8 +4,7 @@ use sparsebound_bounds::{fp_lower, fp_lower_gauss};
 use statrs::distribution::{ChiSquared, ContinuousCDF, Discrete, Poisson};
 
 use super::floor::size_forced_by;
-use super::setting::signals;
-use crate::checks::{Attempt, Check, Kind, Measured, SIGMA, Trial};
+use crate::checks::{Attempt, Check, Kind, Measured, SIGMA, Trial, signals};
 use crate::{MeansModel, Sparsity, average};
 
 pub(super) const THM_2_6: Check = Check {

@@ -3,8 +3,8 @@
 use sparsebound_bounds::{fdr, fp_lower, fwer, sc_h};
 
 use super::line::Line;
-use super::setting::{budget, false_picks, rarity, root, signals, silence, simulated_false_picks};
-use crate::checks::{Attempt, Check, Kind, Measured, SIGMA, Trial};
+use super::setting::{budget, false_picks, rarity, root, simulated_false_picks};
+use crate::checks::{Attempt, Check, Kind, Measured, SIGMA, Trial, signals, silence};
 use crate::{Rule, SignalStrength, Sparsity};
 
 pub(super) const COR_2_1: Check = Check {

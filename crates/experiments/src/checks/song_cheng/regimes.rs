@@ -3,8 +3,10 @@
 use sparsebound_bounds::fdr;
 use sparsebound_core::normal;
 
-use super::setting::{false_picks, root, signals, simulated_false_picks, steps};
-use crate::checks::{Attempt, Axis, Check, Figure, Guide, Kind, Marks, SIGMA, Trial};
+use super::setting::{false_picks, root, simulated_false_picks};
+use crate::checks::{
+    Attempt, Axis, Check, Figure, Guide, Kind, Marks, SIGMA, Trial, signals, steps,
+};
 use crate::{Rule, SignalStrength, Sparsity, Threshold};
 
 pub(super) const FIG_2: Check = Check {

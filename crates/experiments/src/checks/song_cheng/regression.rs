@@ -4,11 +4,11 @@ use nalgebra::DVector;
 use sparsebound_bounds::{expected_fp, fdr, hard_risk};
 
 use super::errors::agree;
-use super::setting::{minimax, rarity, root, signals};
-use crate::checks::{Attempt, Check, Kind, Measured, Q2, SIGMA, Trial};
+use super::setting::{minimax, rarity, root};
+use crate::checks::{Attempt, Check, Kind, Measured, Q2, SIGMA, Trial, regression_study, signals};
 use crate::{
     BestSubset, Criterion, Design, Estimator, Limits, NoiseLevel, Outcome, PenaltyWeight,
-    RegressionModel, RegressionSample, RegressionStudy, Rule, SignalStrength, Sparsity, Study,
+    RegressionSample, RegressionStudy, Rule, SignalStrength, Sparsity, Study,
 };
 
 pub(super) const THM_2_7: Check = Check {
@@ -77,8 +77,7 @@ fn setting(rows: usize) -> String {
 
 fn study(design: Design, search: BestSubset) -> Attempt<RegressionStudy> {
     let signal = signals(P as u64, S, (rate() / design.rows() as f64).sqrt())?;
-    Ok(RegressionStudy::new(RegressionModel::new(design, signal, SIGMA)?, Q2)?
-        .with_estimator(search))
+    Ok(regression_study(design, signal)?.with_estimator(search))
 }
 
 fn orthogonal_design(trial: &mut Trial) -> Attempt {

@@ -3,11 +3,11 @@
 use sparsebound_bounds::bh_threshold;
 
 use super::errors::agree;
-use super::setting::{minimax, signals};
-use crate::checks::{Attempt, Check, Kind, Measured, Q2, SIGMA, Trial};
+use super::setting::minimax;
+use crate::checks::{Attempt, Check, Kind, Measured, SIGMA, Trial, means_study, signals};
 use crate::{
-    Level, MeansModel, MeansSample, MeansStudy, Outcome, PenaltyWeight, Rule, Sampling,
-    SlopeWeights, Sparsity, Study,
+    Level, MeansSample, MeansStudy, Outcome, PenaltyWeight, Rule, Sampling, SlopeWeights, Sparsity,
+    Study,
 };
 
 pub(super) const TAIL_SAMPLING: Check = Check {
@@ -23,8 +23,7 @@ const P: u64 = 1000;
 
 fn against_every_value(trial: &mut Trial) -> Attempt {
     let (level, signal) = (Level::new(0.1)?, signals(P, 32, 3.0)?);
-    let study =
-        || -> Attempt<_> { Ok(MeansStudy::new(MeansModel::new(signal.clone(), SIGMA)?, Q2)?) };
+    let study = || means_study(signal.clone());
     let setting = |name| format!("{name}, p = {P}, s = 32, a = 3");
     let step_up = Rule::BenjaminiHochberg(level);
     for (name, rule, record) in [

@@ -2,18 +2,8 @@
 
 use sparsebound_bounds::{expected_fp, hard_sup_risk, hard_worst_signal};
 
-use crate::checks::{Attempt, Measured, Q2, SIGMA, Trial};
-use crate::{PenaltyWeight, Rule, Signal, SignalStrength, Sparsity, Threshold};
-
-/// `s` signals of size `a` among `p` means.
-pub(super) fn signals(p: u64, s: u64, a: f64) -> Attempt<Signal> {
-    Ok(Signal::constant(Sparsity::new(p, s)?, SignalStrength::new(a)?)?)
-}
-
-/// No signal, where a threshold makes the most false picks.
-pub(super) fn silence(p: u64) -> Attempt<Signal> {
-    signals(p, 0, 0.0)
-}
+use crate::checks::{Attempt, Measured, Q2, SIGMA, Trial, signals, silence};
+use crate::{PenaltyWeight, Rule, SignalStrength, Sparsity, Threshold};
 
 /// `ln(p/s)`.
 pub(super) fn rarity(p: u64, s: u64) -> f64 {
@@ -56,9 +46,4 @@ pub(super) fn false_picks(p: u64, t: Threshold) -> Attempt<f64> {
 pub(super) fn simulated_false_picks(trial: &mut Trial, p: u64, t: Threshold) -> Attempt<Measured> {
     let replicates = (5000.0 / false_picks(p, t)?).max(2000.0) as u64;
     Ok(trial.simulate(silence(p)?, &Rule::Hard(t), replicates)?.fp.into())
-}
-
-/// `count + 1` evenly spaced values, both ends included.
-pub(super) fn steps(from: f64, to: f64, count: u32) -> impl Iterator<Item = f64> {
-    (0..=count).map(move |step| from + (to - from) * f64::from(step) / f64::from(count))
 }

@@ -4,12 +4,11 @@ use nalgebra::DVector;
 
 use super::errors::student;
 use super::regression::{as_means, search};
-use super::setting::{minimax, rarity, signals};
-use crate::checks::{Attempt, Axis, Check, Figure, Kind, Marks, Measured, Q2, SIGMA, Trial};
-use crate::{
-    Average, BestSubset, Design, Limits, Outcome, RegressionModel, RegressionSample,
-    RegressionStudy, Score, Study,
+use super::setting::{minimax, rarity};
+use crate::checks::{
+    Attempt, Axis, Check, Figure, Kind, Marks, Measured, Trial, regression_study, signals,
 };
+use crate::{Average, BestSubset, Design, Limits, Outcome, RegressionSample, Score, Study};
 
 pub(super) const THM_4_2_WIDE: Check = Check {
     id: "song-cheng-thm-4.2-wide",
@@ -65,9 +64,8 @@ fn signal_size(p: usize) -> f64 {
 fn simulate(trial: &mut Trial, rows: usize, p: usize, replicates: u64) -> Attempt<Pairs> {
     let (n, rule) = (rows as f64, minimax(GAMMA, Some(CAP as u64))?);
     let signal = signals(p as u64, S, signal_size(p) / n.sqrt())?;
-    let model = RegressionModel::new(Design::independent(rows, p)?, signal, SIGMA)?;
     let limits = Limits { nodes: Some(NODES), ..Limits::default() };
-    let study = RegressionStudy::new(model, Q2)?
+    let study = regression_study(Design::independent(rows, p)?, signal)?
         .with_estimator(BestSubset { limits, ..search(trial, GAMMA, CAP)? })
         .with_estimator(as_means(&rule, (rows, p), paired_means)?);
     let picks = |score: &Score| (score.false_positives, score.true_positives);
