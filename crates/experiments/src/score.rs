@@ -40,7 +40,7 @@ pub struct Summary {
     /// The mean of [`Score::prediction_error`].
     pub prediction_error: Average,
     /// The number of picks.
-    pub size: Average,
+    pub picks: Average,
     /// The number of nulls picked.
     pub fp: Average,
     /// The number of signals picked.
@@ -69,7 +69,7 @@ impl Summary {
         Self {
             risk: Average::of(score.loss),
             prediction_error: Average::of(score.prediction_error),
-            size: Average::of(fp + tp),
+            picks: Average::of(fp + tp),
             fp: Average::of(fp),
             tp: Average::of(tp),
             fdr: Average::of(score.false_share()),
@@ -94,7 +94,7 @@ impl Summary {
     fn merge_by(&mut self, later: &Self, merge: impl Fn(&mut Average, &Average)) {
         merge(&mut self.risk, &later.risk);
         merge(&mut self.prediction_error, &later.prediction_error);
-        merge(&mut self.size, &later.size);
+        merge(&mut self.picks, &later.picks);
         merge(&mut self.fp, &later.fp);
         merge(&mut self.tp, &later.tp);
         merge(&mut self.fdr, &later.fdr);

@@ -40,18 +40,10 @@ pub trait Study: Sync {
     /// # Errors
     /// If there are no replicates, or as for [`score`](Self::score).
     fn run(&self, seed: u64, replicates: u64) -> Result<Vec<Summary>, StudyError> {
-        self.run_range(seed, 0..replicates)
+        self.run_while(seed, 0..replicates, || true)
     }
 
-    /// Runs a share of the replicates, to be joined to the others by [`Summary::merge`].
-    ///
-    /// # Errors
-    /// As for [`run`](Self::run).
-    fn run_range(&self, seed: u64, replicates: Range<u64>) -> Result<Vec<Summary>, StudyError> {
-        self.run_while(seed, replicates, || true)
-    }
-
-    /// As [`run_range`](Self::run_range), but asks `proceed` after each replicate, on any thread.
+    /// As [`run`](Self::run) for these `replicates`, but asks `proceed` after each, on any thread.
     /// If it refuses one, the summaries hold just the replicates before that one, possibly none.
     ///
     /// # Errors

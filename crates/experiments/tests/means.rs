@@ -156,14 +156,18 @@ fn threads_change_no_bit_and_a_replicate_reruns_alone() -> Attempt {
     assert_eq!(whole, on(7)?);
     assert_eq!(whole[0], whole[2], "the rules share their draws");
 
-    let mut joined = study.run_range(6, 0..1001)?.remove(0);
-    joined.merge(&study.run_range(6, 1001..replicates)?[0]);
+    let mut joined = study.run_while(6, 0..1001, || true)?.remove(0);
+    joined.merge(&study.run_while(6, 1001..replicates, || true)?[0]);
     assert_eq!((joined.fp.count(), joined.fp.mean()), (replicates, whole[0].fp.mean()));
     assert_relative_eq!(joined.risk.se(), whole[0].risk.se(), max_relative = 1e-12);
 
     let losses = (40..50).map(|replicate| Ok(study.replicate(6, replicate)?[1].loss));
     let mean = losses.sum::<Attempt<f64>>()? / 10.0;
-    assert_relative_eq!(study.run_range(6, 40..50)?[1].risk.mean(), mean, max_relative = 1e-14);
+    assert_relative_eq!(
+        study.run_while(6, 40..50, || true)?[1].risk.mean(),
+        mean,
+        max_relative = 1e-14
+    );
     let [risk] = study.average(6, replicates, |scores| [scores[1].loss])?;
     assert_eq!(risk, whole[1].risk);
     Ok(())

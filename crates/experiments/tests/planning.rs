@@ -50,7 +50,7 @@ fn check_forecast(rule: &Rule, p: u64, s: u64, a: f64, replicates: u64) -> Forec
         ("tp", forecast.power.times(s as f64), found.tp, 1.0),
         ("fdr", forecast.fdr, found.fdr, 1.0 / s.max(1) as f64),
         ("fwer", forecast.fwer, found.fwer, 1.0),
-        ("recovery", forecast.recovery, found.exact_recovery, 1.0),
+        ("recovery", forecast.exact_recovery, found.exact_recovery, 1.0),
     ];
     for (name, figure, average, unit) in figures {
         assert_agrees(figure, average, unit, &format!("{name} of {rule:?} at {p}, {s}, {a}"));
@@ -155,7 +155,7 @@ fn a_solved_signal_gives_its_chance_of_recovery() -> Checked {
         let goal = Goal::Recovery(level(0.95));
         let a = Planner::default().signal_for(goal, sparsity(5000, 8), |_| rule.clone(), None)?;
         let forecast = check_forecast(&rule, 5000, 8, a.value, 40_000);
-        assert!((forecast.recovery.value - 0.95).abs() < 0.001, "{forecast:?}");
+        assert!((forecast.exact_recovery.value - 0.95).abs() < 0.001, "{forecast:?}");
     }
     Ok(())
 }

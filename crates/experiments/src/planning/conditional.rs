@@ -82,7 +82,7 @@ pub(super) fn simulate(
     };
     let errors = fp.mean() + missed.mean() * case.s() as f64;
     let fwer = if fp.mean() < 1.0 { Figure::simulated(any_false) } else { counted(saw_false) };
-    let recovery =
+    let exact_recovery =
         if errors < 1.0 { Figure::simulated(any_error).complement() } else { counted(saw_none) };
     let fdr = Figure::simulated(fdr);
     Ok(Forecast {
@@ -91,7 +91,7 @@ pub(super) fn simulate(
         power: Figure::simulated(missed).complement(),
         fdr: Figure { value: fdr.value.min(1.0), ..fdr },
         fwer,
-        recovery,
+        exact_recovery,
     })
 }
 

@@ -36,7 +36,7 @@ pub struct Forecast {
     /// The chance that any null is picked.
     pub fwer: Figure,
     /// The chance that the picks are exactly the signals.
-    pub recovery: Figure,
+    pub exact_recovery: Figure,
 }
 
 impl Figure {
@@ -83,7 +83,7 @@ impl Forecast {
             power: mix(self.power, other.power),
             fdr: mix(self.fdr, other.fdr),
             fwer: mix(self.fwer, other.fwer),
-            recovery: mix(self.recovery, other.recovery),
+            exact_recovery: mix(self.exact_recovery, other.exact_recovery),
         }
     }
 }

@@ -61,7 +61,7 @@ impl Planner {
             Rule::BenjaminiHochberg(_) => forecast.fdr = by_formula(rule, case)?.fdr,
             Rule::Top { s: kept } if kept == s => {
                 let (success, failure) = top_failure(case);
-                (forecast.recovery, forecast.fwer) =
+                (forecast.exact_recovery, forecast.fwer) =
                     (Figure::exact(success), Figure::exact(failure));
                 if failure < RARE {
                     forecast.fp = Figure::approximate(failure);
@@ -113,7 +113,7 @@ fn by_formula(rule: &Rule, case: Case) -> Result<Forecast> {
         power: figure(exact.tp.map(|tp| tp / case.s().max(1) as f64)),
         fdr: figure(exact.fdr),
         fwer: figure(exact.fwer),
-        recovery: figure(exact.exact_recovery),
+        exact_recovery: figure(exact.exact_recovery),
     })
 }
 

@@ -21,7 +21,7 @@ impl Goal {
     pub fn of(self, forecast: &Forecast) -> Figure {
         match self {
             Self::Power(_) => forecast.power,
-            Self::Recovery(_) => forecast.recovery,
+            Self::Recovery(_) => forecast.exact_recovery,
         }
     }
 

@@ -175,7 +175,7 @@ impl Shown<'_> {
             power: (self.case.s() > 0).then(|| forecast.power.into()),
             fdr: forecast.fdr.into(),
             fwer: forecast.fwer.into(),
-            exact_recovery: forecast.recovery.into(),
+            exact_recovery: forecast.exact_recovery.into(),
         })
     }
 }

@@ -67,7 +67,7 @@ impl Measure {
         match self {
             Self::Risk => &mut summary.risk,
             Self::PredictionError => &mut summary.prediction_error,
-            Self::Picks => &mut summary.size,
+            Self::Picks => &mut summary.picks,
             Self::Fp => &mut summary.fp,
             Self::Tp => &mut summary.tp,
             Self::Fdr => &mut summary.fdr,
