@@ -42,9 +42,42 @@ pub enum RuleName {
     Scad,
 }
 
+impl RuleName {
+    /// The options that it uses, by their keys in a study.
+    pub(crate) fn keys(self, weights: Option<&Weights>) -> &'static [&'static str] {
+        match (self, weights) {
+            (Self::Minimax, _) => &["gamma", "max_size"],
+            (Self::Consistent, _) => &["gamma"],
+            (Self::Scaled, _) => &["assumed_s", "assumed_a"],
+            (Self::Adaptive | Self::Top, _) => &["assumed_s"],
+            (Self::Hard | Self::Soft, _) => &["threshold"],
+            (Self::Bh, _) => &["level"],
+            (Self::Slope, None | Some(Weights::Bh)) => &["slope_weights", "level"],
+            (Self::Slope, Some(Weights::Log)) => &["slope_weights", "gamma"],
+            (Self::Slope, Some(Weights::Given(_))) => &["slope_weights"],
+            (Self::Mcp | Self::Scad, _) => &["threshold", "concavity"],
+        }
+    }
+}
+
+/// The rules that use the option with this key, in words.
+pub(crate) fn users(key: &str) -> &'static str {
+    match key {
+        "gamma" => "minimax, consistent, and slope with log weights",
+        "level" => "bh, and slope with its weights",
+        "threshold" => "hard, soft, mcp and scad",
+        "concavity" => "mcp and scad",
+        "max_size" => "minimax",
+        "slope_weights" => "slope",
+        "assumed_s" => "scaled, adaptive and top",
+        "assumed_a" => "scaled",
+        _ => "no rule for means",
+    }
+}
+
 impl fmt::Display for RuleName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
+        self.serialize(f)
     }
 }
 
@@ -181,30 +214,23 @@ impl Rules {
     }
 
     fn refuse_unused(&self, names: &[RuleName]) -> Result<(), OptionError> {
-        use RuleName::*;
-        let any = |users: &[RuleName]| users.iter().any(|user| names.contains(user));
-        let slope =
-            |with| any(&[Slope]) && *self.slope_weights.as_ref().unwrap_or(&Weights::Bh) == with;
-        let check = |option, given: bool, used: bool, users| {
-            if given && !used { Err(OptionError::Unused { option, users }) } else { Ok(()) }
-        };
-        let used = any(&[Minimax, Consistent]) || slope(Weights::Log);
-        check(
-            "--gamma",
-            !self.gamma.is_empty(),
-            used,
-            "minimax, consistent, and slope with --slope-weights log",
-        )?;
-        let used = any(&[Bh]) || slope(Weights::Bh);
-        check("--level", !self.level.is_empty(), used, "bh, and slope with its weights")?;
-        let used = any(&[Hard, Soft, Mcp, Scad]);
-        check("--threshold", !self.threshold.is_empty(), used, "hard, soft, mcp and scad")?;
-        check("--concavity", self.concavity.is_some(), any(&[Mcp, Scad]), "mcp and scad")?;
-        check("--max-size", self.max_size.is_some(), any(&[Minimax]), "minimax")?;
-        check("--slope-weights", self.slope_weights.is_some(), any(&[Slope]), "slope")?;
-        let used = any(&[Scaled, Adaptive, Top]);
-        check("--assumed-s", self.assumed_s.is_some(), used, "scaled, adaptive and top")?;
-        check("--assumed-a", self.assumed_a.is_some(), any(&[Scaled]), "scaled")
+        for (option, is_given) in [
+            ("--gamma", !self.gamma.is_empty()),
+            ("--level", !self.level.is_empty()),
+            ("--threshold", !self.threshold.is_empty()),
+            ("--concavity", self.concavity.is_some()),
+            ("--max-size", self.max_size.is_some()),
+            ("--slope-weights", self.slope_weights.is_some()),
+            ("--assumed-s", self.assumed_s.is_some()),
+            ("--assumed-a", self.assumed_a.is_some()),
+        ] {
+            let key = || option[2..].replace('-', "_");
+            let uses = |name: &RuleName| name.keys(self.slope_weights.as_ref()).contains(&&*key());
+            if is_given && !names.iter().any(uses) {
+                return Err(OptionError::Unused { option, users: users(&key()) });
+            }
+        }
+        Ok(())
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::super::study::{Key, name_of};
 use super::super::{Model, Procedure, RuleSet, SimulateError, Study, Tuning};
-use crate::rules::{RuleName, Weights};
+use crate::rules::{self, RuleName, Weights};
 use crate::select::Criterion;
 
 const MOST_VARIANTS: usize = 1000;
@@ -52,21 +52,12 @@ impl Variant {
         choice.into_iter().chain(weights).chain(numbers).collect()
     }
 
-    /// The options with numbers that it uses besides its size or weight; `None` if it is not a rule
+    /// The options that it uses besides its size or weight; `None` if it is not a rule
     /// of `model`.
     fn keys(&self, model: Model) -> Option<Vec<&'static str>> {
         use RuleName::*;
         let own: &[_] = match (model, self.procedure) {
-            (Model::Means, Procedure::Means(name)) => match (name, &self.weights) {
-                (Minimax, _) => &["gamma", "max_size"],
-                (Consistent, _) | (Slope, Some(Weights::Log)) => &["gamma"],
-                (Scaled, _) => &["assumed_s", "assumed_a"],
-                (Adaptive | Top, _) => &["assumed_s"],
-                (Hard | Soft, _) => &["threshold"],
-                (Slope, Some(Weights::Given(_))) => &[],
-                (Bh | Slope, _) => &["level"],
-                (Mcp | Scad, _) => &["threshold", "concavity"],
-            },
+            (Model::Means, Procedure::Means(name)) => name.keys(self.weights.as_ref()),
             (Model::Means, _) => return None,
             (_, Procedure::Subset | Procedure::Means(Minimax)) => &["nodes"],
             (_, Procedure::Lasso) => &["l1_ratio"],
@@ -179,10 +170,10 @@ impl Expansion<'_> {
         if plain.keys(model).is_none() {
             return Some(false);
         }
-        self.used.extend(takes_weights.then_some("slope_weights"));
         for start in if model == Model::Means { vec![plain] } else { self.choices(plain) } {
             let (keys, mut variants) = (start.keys(model)?, vec![start]);
             for key in keys {
+                self.used.insert(key);
                 let count = variants.len() * self.values(key).len();
                 if count > MOST_VARIANTS {
                     return None;
@@ -209,19 +200,18 @@ impl Expansion<'_> {
             Procedure::Forward => ("size", Choice::Tuning(Tuning::Cv)),
             _ => ("alpha", Choice::Tuning(Tuning::Cv)),
         };
+        self.used.extend([key, "tuning"]);
         let mut variants = self.vary(&plain, key);
         if plain.procedure == Procedure::Subset {
             self.used.insert("criterion");
             variants
                 .extend(self.set.criterion.iter().map(|&each| by(Choice::Criterion(Some(each)))));
         }
-        self.used.insert("tuning");
         variants.extend(self.set.tuning.iter().map(|&each| by(Choice::Tuning(each))));
         if variants.is_empty() { vec![by(default)] } else { variants }
     }
 
-    fn vary(&mut self, variant: &Variant, key: &'static str) -> Vec<Variant> {
-        self.used.insert(key);
+    fn vary(&self, variant: &Variant, key: &'static str) -> Vec<Variant> {
         let with = |value| Variant {
             numbers: [&variant.numbers[..], &[(key, value)]].concat(),
             ..variant.clone()
@@ -262,14 +252,9 @@ impl Expansion<'_> {
 
 fn users(key: &str) -> &'static str {
     match key {
-        "gamma" => "minimax, consistent, and slope with `slope_weights` log",
-        "level" => "bh, and slope with its weights",
         "threshold" => "hard, soft, mcp and scad in the means model",
-        "concavity" => "mcp and scad",
         "max_size" => "minimax, and rules of regression that choose their size",
         "slope_weights" => "slope in the means model",
-        "assumed_s" => "scaled, adaptive and top",
-        "assumed_a" => "scaled",
         "criterion" => "subset",
         "ebic_gamma" => "subset with `criterion` ebic",
         "size" => "subset and forward",
@@ -277,6 +262,7 @@ fn users(key: &str) -> &'static str {
         "folds" => "cross-validation in regression",
         "l1_ratio" => "lasso",
         "nodes" => "subset and minimax in regression",
-        _ => "rules of regression other than minimax",
+        "tuning" => "rules of regression other than minimax",
+        _ => rules::users(key),
     }
 }
