@@ -1,7 +1,7 @@
 //! Sharing replicates among threads without letting the threads change the result.
 
 use std::iter;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
@@ -28,19 +28,22 @@ pub fn blocks(replicates: Range<u64>, size: u64) -> impl Iterator<Item = Range<u
 }
 
 /// Hands `jobs` in order to the threads of the caller's pool, each with scratch space of its own,
-/// until one breaks. Gives the value of the earliest to break.
-pub fn share_out<Job: Send, Scratch: Default, Stop: Send>(
+/// until one fails.
+///
+/// # Errors
+/// That of the earliest job to fail.
+pub fn share_out<Job: Send, Scratch: Default, E: Send>(
     jobs: impl Iterator<Item = Job> + Send,
-    work: impl Fn(Job, &mut Scratch) -> ControlFlow<Stop> + Send + Sync,
-) -> Option<Stop> {
+    work: impl Fn(Job, &mut Scratch) -> Result<(), E> + Send + Sync,
+) -> Result<(), E> {
     let stopped = AtomicBool::new(false);
     let jobs = jobs.take_while(|_| !stopped.load(Relaxed)).enumerate().par_bridge();
-    let stops = jobs.map_init(Scratch::default, |scratch, (place, job)| {
-        let stop = work(job, scratch).break_value()?;
+    let errors = jobs.map_init(Scratch::default, |scratch, (place, job)| {
+        let error = work(job, scratch).err()?;
         stopped.store(true, Relaxed);
-        Some((place, stop))
+        Some((place, error))
     });
-    stops.flatten_iter().min_by_key(|&(place, _)| place).map(|(_, stop)| stop)
+    errors.flatten_iter().min_by_key(|&(place, _)| place).map_or(Ok(()), |(_, error)| Err(error))
 }
 
 /// A ledger for each of the `width` values of a replicate. It ends before the first replicate after
@@ -78,16 +81,15 @@ pub(crate) fn tally<T: Tally, Scratch: Default>(
     let totals = Mutex::new(Vec::from_iter(iter::repeat_with(Ledger::default).take(width)));
     let size = block_size(replicates.end - replicates.start, LONGEST_BLOCK);
     let stop = share_out(blocks(replicates.clone(), size), |block, scratch| {
-        let ledgers = match run_block(block.clone(), scratch) {
-            Ok(ledgers) => ledgers,
-            Err(error) => return ControlFlow::Break(Err(error)),
-        };
+        let ledgers = run_block(block.clone(), scratch).map_err(Some)?;
         let is_whole = ledgers.first().is_some_and(|first| first.reach(block.start) == block.end);
         let mut totals = totals.lock().unwrap_or_else(PoisonError::into_inner);
         iter::zip(&mut *totals, ledgers).for_each(|(total, ledger)| total.absorb(ledger));
-        if is_whole { ControlFlow::Continue(()) } else { ControlFlow::Break(Ok(())) }
+        if is_whole { Ok(()) } else { Err(None) }
     });
-    stop.transpose()?;
+    if let Err(Some(error)) = stop {
+        return Err(error);
+    }
     let totals = totals.into_inner().unwrap_or_else(PoisonError::into_inner);
     Ok(totals.iter().map(|total| total.total_before(total.reach(replicates.start))).collect())
 }

@@ -113,11 +113,7 @@ fn pilot(
     while count == 0 || (start.elapsed() < time && count < extent.most()) {
         let block = count..count + 1 + count / 4;
         count = block.end;
-        let found = engine.run_block(outline.seed, block, scratch, || !grid.is_cancelled());
-        let found = found.map_err(|error| SimulateError::Replicate {
-            setting: entry.setting.to_string(),
-            error,
-        })?;
+        let found = engine.run_block(outline.seed, block, scratch, || !grid.is_cancelled())?;
         if grid.is_cancelled() {
             return Err(SimulateError::Cancelled);
         }

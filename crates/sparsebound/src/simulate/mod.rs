@@ -152,7 +152,7 @@ pub fn merge(path: &Path) -> Result<Simulation, SimulateError> {
     let (folder, outline) = Folder::open(path)?;
     let found = folder.recover(&outline, Shard::WHOLE)?;
     if !outline.is_finished(&found.books) {
-        return Err(SimulateError::Unfinished(what_is_missing(&outline, &found)));
+        return Err(SimulateError::Unfinished(found.what_is_missing(&outline)));
     }
     conclude(&folder, &outline, &found, Shard::WHOLE)
 }
@@ -195,27 +195,4 @@ fn conclude(
     }
     simulation.notes.extend(found.notes_on_damage());
     Ok(simulation)
-}
-
-fn what_is_missing(outline: &Outline, found: &Recovered) -> String {
-    let of_split = |&count: &u64| {
-        let open = outline.open_shares(&found.books, count);
-        let named = |state, is_begun| {
-            let shares: Vec<u64> =
-                open.iter().filter(|open| open.1 == is_begun).map(|open| open.0).collect();
-            let (noun, verb) = if shares.len() == 1 { ("share", "is") } else { ("shares", "are") };
-            (!shares.is_empty())
-                .then(|| format!("{noun} {} of {count} {verb} {state}", share_list(&shares)))
-        };
-        Vec::from_iter(named("missing", false).into_iter().chain(named("unfinished", true)))
-            .join(", and ")
-    };
-    let splits: Vec<String> =
-        found.splits.iter().filter(|&&count| count > 1).map(of_split).collect();
-    let damage =
-        found.notes_on_damage().into_iter().map(|note| format!(" {note}")).collect::<String>();
-    match splits.is_empty() {
-        true => format!("run it again to go on from where it stopped.{damage}"),
-        false => format!("{}.{damage}", splits.join("; or else ")),
-    }
 }

@@ -1,7 +1,7 @@
 //! Running the replicates that a study still lacks.
 
 use std::fmt;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -118,24 +118,16 @@ impl Run<'_> {
             blocks.map_while(move |block| Some(Ok((task, engine.clone()?, block)))).chain(failure)
         });
         let proceed = || !self.grid.is_cancelled();
-        share_out(jobs.take_while(|_| proceed()), |job, scratch: &mut Scratch| {
-            let (task, engine, block) = match job {
-                Ok(job) => job,
-                Err(error) => return ControlFlow::Break(error),
-            };
-            let found = match engine.run_block(self.outline.seed, block.clone(), scratch, proceed) {
-                Ok(found) => found,
-                Err(error) => {
-                    let setting = self.outline.entries[task.setting].setting.to_string();
-                    return ControlFlow::Break(SimulateError::Replicate { setting, error });
-                }
-            };
+        let outcome = share_out(jobs.take_while(|_| proceed()), |job, scratch: &mut Scratch| {
+            let (task, engine, block) = job?;
+            let found = engine.run_block(self.outline.seed, block.clone(), scratch, proceed)?;
             let mut ledgers = locked(&books[task.setting]);
             task.cells.iter().zip(found).for_each(|(&cell, found)| ledgers[cell].absorb(found));
             drop(ledgers);
             report(block.end - block.start);
-            self.save_if_due(books).err().map_or(ControlFlow::Continue(()), ControlFlow::Break)
-        })
+            self.save_if_due(books)
+        });
+        outcome.err()
     }
 
     /// The other threads work on while one saves.

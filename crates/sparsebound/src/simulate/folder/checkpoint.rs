@@ -15,7 +15,7 @@ use std::time::{Duration, Instant, SystemTime};
 use sparsebound_experiments::Ledger;
 
 use super::super::outline::{Books, Outline};
-use super::super::{Shard, SimulateError};
+use super::super::{Shard, SimulateError, share_list};
 use super::fingerprint::this_build;
 use super::record::Record;
 use super::seal::{seal, unseal};
@@ -137,6 +137,31 @@ impl Recovered {
     pub(in crate::simulate) fn notes_on_damage(&self) -> Vec<String> {
         let note = |path: &PathBuf| format!("The damaged part of {} was ignored.", path.display());
         self.damaged.iter().map(note).collect()
+    }
+
+    /// The shares to run, or else that the study is to be run again.
+    pub(in crate::simulate) fn what_is_missing(&self, outline: &Outline) -> String {
+        let of_split = |&count: &u64| {
+            let open = outline.open_shares(&self.books, count);
+            let named = |state, is_begun| {
+                let shares: Vec<u64> =
+                    open.iter().filter(|open| open.1 == is_begun).map(|open| open.0).collect();
+                let (noun, verb) =
+                    if shares.len() == 1 { ("share", "is") } else { ("shares", "are") };
+                (!shares.is_empty())
+                    .then(|| format!("{noun} {} of {count} {verb} {state}", share_list(&shares)))
+            };
+            Vec::from_iter(named("missing", false).into_iter().chain(named("unfinished", true)))
+                .join(", and ")
+        };
+        let splits: Vec<String> =
+            self.splits.iter().filter(|&&count| count > 1).map(of_split).collect();
+        let damage =
+            self.notes_on_damage().into_iter().map(|note| format!(" {note}")).collect::<String>();
+        match splits.is_empty() {
+            true => format!("run it again to go on from where it stopped.{damage}"),
+            false => format!("{}.{damage}", splits.join("; or else ")),
+        }
     }
 }
 

@@ -52,8 +52,7 @@ fn risks(probe: &str) -> Result<Vec<f64>, SimulateError> {
     let ((grid, outline), mut risks) = (Grid::new(&study, Cancel::new())?, Vec::new());
     for entry in &outline.entries {
         let engine = grid.engine(&entry.setting, &Vec::from_iter(0..entry.cells.len()))?;
-        let ledgers = engine.run_block(0, 0..1, &mut Scratch::default(), || true);
-        let ledgers = ledgers.map_err(SimulateError::invalid)?;
+        let ledgers = engine.run_block(0, 0..1, &mut Scratch::default(), || true)?;
         risks.extend(ledgers.iter().map(|ledger| ledger.total().risk.mean()));
     }
     Ok(risks)

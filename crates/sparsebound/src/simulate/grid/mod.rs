@@ -3,6 +3,8 @@
 mod axes;
 mod design;
 mod engine;
+mod means;
+mod problem;
 mod regression;
 mod theory;
 mod variant;

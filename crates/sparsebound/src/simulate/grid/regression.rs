@@ -7,12 +7,14 @@ use serde_json::Value;
 use sparsebound_core::{NoiseLevel, PenaltyWeight};
 use sparsebound_estimators::subset::Limits;
 use sparsebound_experiments::{
-    self as experiments, Estimator, Judge, Penalised, RegressionSample, TunedSubset,
+    self as experiments, Estimator, Judge, Penalised, RegressionSample, RegressionStudy,
+    TunedSubset,
 };
 
-use super::super::study::name_of;
+use super::super::study::{Fitter, name_of};
 use super::super::{Parameters, Procedure, Setting, SimulateError, Tuning};
 use super::Grid;
+use super::engine::shared;
 use super::variant::{Choice, Variant};
 use crate::fit::{self, Penalty};
 use crate::regression::Folds;
@@ -23,7 +25,7 @@ const DEFAULT_NODES: u64 = 100_000;
 /// About a second of trying subsets.
 const ENUMERATION_EFFORT: f64 = 1e10;
 
-type Fitter = Arc<dyn Estimator<RegressionSample>>;
+type Fit = Arc<dyn Estimator<RegressionSample>>;
 
 /// One rule at one setting, and the values that it has been given so far.
 struct Builder<'a> {
@@ -36,11 +38,30 @@ struct Builder<'a> {
 }
 
 impl Grid<'_> {
+    pub(super) fn regression(
+        &self,
+        setting: &Setting,
+        cells: &[usize],
+    ) -> Result<RegressionStudy, SimulateError> {
+        let field = self.field(setting);
+        let study = RegressionStudy::new(self.regression_model(setting)?, self.q);
+        let mut study =
+            study.map_err(self.blame(setting, "sigma"))?.with_cancel(self.cancel.clone());
+        for &cell in cells {
+            if let Some(variant) = field.variants.get(cell) {
+                study = study.with_estimator(shared(&self.regression_rule(setting, variant)?.0));
+            } else if let Fitter::Regression(own) = &field.own[cell - field.variants.len()].fitter {
+                study = study.with_estimator(shared(own));
+            }
+        }
+        Ok(study)
+    }
+
     pub(super) fn regression_rule(
         &self,
         setting: &Setting,
         variant: &Variant,
-    ) -> Result<(Fitter, Parameters), SimulateError> {
+    ) -> Result<(Fit, Parameters), SimulateError> {
         let (rows, columns, noise) =
             (setting.n.unwrap_or(0) as usize, setting.p as usize, self.sizes(setting)?.2);
         let mut builder =
@@ -89,7 +110,7 @@ impl Builder<'_> {
         if self.columns > self.rows { affordable.clamp(4, DEFAULT_NODES) } else { DEFAULT_NODES }
     }
 
-    fn subset(&mut self) -> Result<Fitter, Box<dyn Error>> {
+    fn subset(&mut self) -> Result<Fit, Box<dyn Error>> {
         let (usual, cap) = Selector::defaults(self.rows, self.columns);
         let nodes = self.set("nodes", self.variant.count("nodes").unwrap_or(self.usual_nodes()));
         let (cancel, max_size) = (self.grid.cancel.clone(), self.given_count("max_size"));
@@ -127,7 +148,7 @@ impl Builder<'_> {
         Ok(Arc::new(Selector { options, nodes, cancel }))
     }
 
-    fn penalised(&mut self, penalty: Penalty) -> Result<Fitter, Box<dyn Error>> {
+    fn penalised(&mut self, penalty: Penalty) -> Result<Fit, Box<dyn Error>> {
         let options = fit::Options {
             penalty,
             l1_ratio: self.variant.number("l1_ratio"),
