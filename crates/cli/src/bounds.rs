@@ -67,10 +67,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     }
     let start = Instant::now();
     let found = survey(&args.setting()?)?;
-    if args.json {
-        return output::print_json(&found, Duration::ZERO, start.elapsed());
-    }
-    output::print_text(&found, &found.notes)
+    output::print_result(
+        &found,
+        &found.notes,
+        args.json.then_some((Duration::ZERO, start.elapsed())),
+    )
 }
 
 fn run_table(path: &Path) -> anyhow::Result<()> {

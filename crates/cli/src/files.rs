@@ -4,61 +4,83 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use sparsebound::Cancel;
 use sparsebound::stored::{StagedFile, names_another_format};
 
 use crate::output::{buffered, print};
 
+/// Keeps the outputs of one command apart from each other, and from what it reads.
+#[derive(Default)]
+pub(crate) struct Outputs {
+    inputs: Vec<PathBuf>,
+    taken: Vec<PathBuf>,
+    is_printing: bool,
+}
+
+impl Outputs {
+    pub(crate) fn apart_from<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+        let inputs = inputs.into_iter().filter_map(|input| input.canonicalize().ok()).collect();
+        Self { inputs, ..Self::default() }
+    }
+
+    /// Keeps standard output for the printed result, unless a file has taken its place.
+    pub(crate) fn printing(self) -> Self {
+        Self { is_printing: true, ..self }
+    }
+
+    /// The file that `option` names, if any, or standard output for `-`.
+    pub(crate) fn open(
+        &mut self,
+        option: &str,
+        path: Option<&Path>,
+    ) -> anyhow::Result<Destination> {
+        let Some(path) = path else { return Ok(Destination::Nowhere) };
+        let name = path.display();
+        if path == "-" {
+            ensure!(
+                !self.is_printing,
+                "{option} needs a file of its own, since standard output is in use"
+            );
+            self.is_printing = true;
+            return Ok(Destination::Stdout);
+        }
+        ensure!(
+            !names_another_format(path),
+            "{option} cannot write {name}: plots are SVG, reports HTML, models JSON and tables CSV"
+        );
+        let file = StagedFile::create(path).with_context(|| failed(path))?;
+        if let Some(target) = file.replaces().map(Path::to_owned) {
+            ensure!(!self.inputs.contains(&target), "{name} is an input, and would be overwritten");
+            ensure!(
+                !self.taken.contains(&target),
+                "{option} needs a file of its own, but {name} is in use"
+            );
+            self.taken.push(target);
+        }
+        Ok(Destination::File(file))
+    }
+}
+
 /// Where a result is going. A file takes its place whole, on [`commit`](Self::commit), or not at all.
 pub(crate) enum Destination {
+    /// It was not asked for.
+    Nowhere,
     Stdout,
     File(StagedFile),
 }
 
 impl Destination {
-    /// The file at `path`, or standard output for `-`.
-    pub(crate) fn open(path: &Path) -> anyhow::Result<Self> {
-        if path == "-" {
-            return Ok(Self::Stdout);
-        }
-        StagedFile::create(path).map(Self::File).with_context(|| failed(path))
+    /// Writes and commits. Join the outcomes of several with `and`, so that one output which fails
+    /// does not cost the others.
+    pub(crate) fn save(
+        self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
+        self.write(write).and_then(|()| self.commit())
     }
 
-    /// The same, unless it would replace one of the files that the command reads.
-    pub(crate) fn open_apart(path: &Path, inputs: &[&Path]) -> anyhow::Result<Self> {
-        let destination = Self::open(path)?;
-        if let Self::File(file) = &destination {
-            let mut inputs = inputs.iter().filter_map(|input| input.canonicalize().ok());
-            let clash = inputs.any(|input| file.replaces() == Some(&input));
-            ensure!(!clash, "{} is an input, and would be overwritten", path.display());
-        }
-        Ok(destination)
-    }
-
-    /// The same, for one of several outputs: it must also differ from those that are `taken`.
-    pub(crate) fn open_own<'a>(
-        option: &str,
-        path: &Path,
-        inputs: &[&Path],
-        mut taken: impl Iterator<Item = &'a Self>,
-    ) -> anyhow::Result<Self> {
-        ensure!(
-            !names_another_format(path),
-            "{option} cannot write {}: plots are SVG, reports HTML, models JSON and tables CSV",
-            path.display()
-        );
-        let file = Self::open_apart(path, inputs)?;
-        let is_taken = taken.any(|other| other.is_same_as(&file));
-        ensure!(!is_taken, "{option} needs a file of its own, but {} is in use", path.display());
-        Ok(file)
-    }
-
-    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::File(one), Self::File(other)) => {
-                one.replaces().is_some() && one.replaces() == other.replaces()
-            }
-            _ => matches!((self, other), (Self::Stdout, Self::Stdout)),
-        }
+    pub(crate) fn save_text(self, text: impl FnOnce() -> String) -> anyhow::Result<()> {
+        self.save(|out| out.write_all(text().as_bytes()))
     }
 
     pub(crate) fn write(
@@ -66,6 +88,7 @@ impl Destination {
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> anyhow::Result<()> {
         match self {
+            Self::Nowhere => Ok(()),
             Self::Stdout => print(write),
             Self::File(file) => buffered(file.file(), write).with_context(|| failed(file.path())),
         }
@@ -78,34 +101,20 @@ impl Destination {
     }
 }
 
-/// Writes one form of a result, such as its plot.
-pub(crate) type Writer<T> = fn(&T, &mut dyn Write) -> io::Result<()>;
+/// An output that fails after Ctrl-C, since writing every row can take a minute.
+pub(crate) struct Stoppable<'a>(pub(crate) &'a mut dyn Write, pub(crate) &'a Cancel);
 
-/// The files that a result goes to, besides standard output.
-pub(crate) struct Files<T>(Vec<(Destination, Writer<T>)>);
-
-impl<T> Files<T> {
-    /// Opens a file of its own for each option that has a path, apart from the `inputs`.
-    pub(crate) fn open<const N: usize>(
-        wanted: [(&str, &Option<PathBuf>, Writer<T>); N],
-        inputs: &[&Path],
-    ) -> anyhow::Result<Self> {
-        let mut files: Vec<(Destination, Writer<T>)> = Vec::new();
-        for (option, path, writer) in wanted {
-            let Some(path) = path else { continue };
-            let taken = files.iter().map(|(other, _)| other).chain([&Destination::Stdout]);
-            let file = Destination::open_own(option, path, inputs, taken)?;
-            files.push((file, writer));
+impl Write for Stoppable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.1.is_cancelled() {
+            Err(io::Error::other("interrupted"))
+        } else {
+            self.0.write(bytes)
         }
-        Ok(Self(files))
     }
 
-    /// One file that fails does not cost the others.
-    pub(crate) fn write(self, result: &T) -> anyhow::Result<()> {
-        let write = |(file, writer): (Destination, Writer<T>)| {
-            file.write(|out| writer(result, out)).and_then(|()| file.commit())
-        };
-        self.0.into_iter().map(write).fold(Ok(()), Result::and)
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 

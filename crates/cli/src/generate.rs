@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::ensure;
 use sparsebound::generate::{
     Coefficients, Design, Pattern, Placement, Recipe, Regression, generate,
 };
 use sparsebound::parse_count;
 
-use crate::files::Destination;
+use crate::files::{Outputs, Stoppable};
 use crate::input::parse_size;
+use crate::interrupt;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -94,14 +94,12 @@ impl Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let out = Destination::open(&args.out)?;
-    let truth = args.truth.as_deref().map(Destination::open).transpose()?;
+    // Nothing is staged before Ctrl-C is caught, and a draw cannot be asked to stop.
     let generated = generate(&args.recipe())?;
-    if let Some(truth) = &truth {
-        ensure!(!truth.is_same_as(&out), "--out and --truth must go to different places");
-        truth.write(|output| generated.write_truth(output))?;
-    }
-    out.write(|output| generated.write_data(output))?;
-    out.commit()?;
-    truth.map_or(Ok(()), Destination::commit)
+    let (cancel, mut outputs) = (interrupt::catch(), Outputs::default());
+    let out = outputs.open("--out", Some(&args.out))?;
+    let truth = outputs.open("--truth", args.truth.as_deref())?;
+    truth.write(|output| generated.write_truth(output))?;
+    out.save(|output| generated.write_data(Stoppable(output, &cancel)))?;
+    truth.commit()
 }

@@ -18,8 +18,15 @@ pub(crate) fn notes(notes: &[String]) {
     notes.iter().for_each(|note| remark("note", note));
 }
 
-/// Prints `result` for people, after its notes.
-pub(crate) fn print_text(result: &impl Display, its_notes: &[String]) -> anyhow::Result<()> {
+/// Prints `result` for people after its notes or, given the times to read and to compute, as JSON.
+pub(crate) fn print_result(
+    result: &(impl Display + Serialize),
+    its_notes: &[String],
+    json: Option<(Duration, Duration)>,
+) -> anyhow::Result<()> {
+    if let Some((read, compute)) = json {
+        return print_json(result, read, compute);
+    }
     notes(its_notes);
     print(|out| write!(out, "{result}"))
 }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use sparsebound::parse_count;
-use sparsebound::plan::{Options, Plan, plan_with};
+use sparsebound::plan::{Options, plan_with};
 use sparsebound::rules::{RuleName, Rules, Weights};
 
-use crate::files::{Files, Writer};
+use crate::files::Outputs;
 use crate::interrupt;
 use crate::output;
 
@@ -101,17 +101,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     };
     let seed = args.seed.unwrap_or_default();
     let options = Options { p, s, a, sigma, n, fdr, power, recovery, rules, seed };
-    let wanted: [(_, _, Writer<Plan>); 2] = [
-        ("--plot", &args.plot, |plan, out| out.write_all(plan.plot().to_svg().as_bytes())),
-        ("--report", &args.report, |plan, out| out.write_all(plan.page().to_html().as_bytes())),
-    ];
-    let cancel = interrupt::catch();
-    let (files, start) = (Files::open(wanted, &[])?, Instant::now());
+    let (cancel, mut outputs) = (interrupt::catch(), Outputs::default().printing());
+    let plot = outputs.open("--plot", args.plot.as_deref())?;
+    let report = outputs.open("--report", args.report.as_deref())?;
+    let start = Instant::now();
     let plan = plan_with(&options, &cancel)?;
-    let printed = if args.json {
-        output::print_json(&plan, Duration::ZERO, start.elapsed())
-    } else {
-        output::print_text(&plan, &plan.notes)
-    };
-    printed.and(files.write(&plan))
+    output::print_result(&plan, &plan.notes, args.json.then_some((Duration::ZERO, start.elapsed())))
+        .and(plot.save_text(|| plan.plot().to_svg()))
+        .and(report.save_text(|| plan.page().to_html()))
 }

@@ -7,9 +7,9 @@ use anyhow::{Context, ensure};
 use sparsebound::predict::Model;
 use sparsebound::remedy;
 
-use crate::files::Destination;
+use crate::files::{Outputs, Stoppable};
 use crate::input::{self, with_remedy};
-use crate::output;
+use crate::{interrupt, output};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -48,9 +48,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let result = model.apply(&data)?;
     let compute = start.elapsed() - read;
     if let Some(path) = &args.out {
-        let file = Destination::open_apart(path, &[&args.model, &args.file])?;
-        file.write(|out| result.write_csv(out))?;
-        file.commit()?;
+        let cancel = interrupt::catch();
+        let file = Outputs::apart_from([&args.model, &args.file]).open("--out", Some(path))?;
+        file.save(|out| result.write_csv(Stoppable(out, &cancel)))?;
     }
     if args.json {
         return output::print_json(&result, read, compute);

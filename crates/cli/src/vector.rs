@@ -11,7 +11,7 @@ use sparsebound::data::{Vector, VectorRequest};
 use sparsebound::vector::{Fault, FaultKind};
 use sparsebound::{Cancel, remedy};
 
-use crate::files::Destination;
+use crate::files::{Destination, Outputs, Stoppable};
 use crate::output;
 use crate::{input, interrupt};
 
@@ -44,7 +44,7 @@ pub(crate) struct Session {
     json: bool,
     read: Duration,
     /// For `--out`, `--report` and `--plot`.
-    files: [Option<Destination>; 3],
+    files: [Destination; 3],
 }
 
 pub(crate) type Writer<'a> = &'a dyn Fn(&mut Vector, &mut dyn Write) -> io::Result<()>;
@@ -62,24 +62,21 @@ impl Session {
             .map_err(input::with_remedy(remedy::for_vector))?;
         let (read, cancel) = (start.elapsed(), interrupt::catch());
 
-        let mut files = [None, None, None];
-        let paths = [
-            ("--out", args.out.as_deref()),
-            ("--report", args.report.as_deref()),
-            ("--plot", plot),
+        // Rows may take the place of the table, but not of the JSON.
+        let outputs = Outputs::apart_from([&args.file]);
+        let mut outputs = if args.json { outputs.printing() } else { outputs };
+        let rows = outputs.open("--out", args.out.as_deref())?;
+        let mut outputs = outputs.printing();
+        let files = [
+            rows,
+            outputs.open("--report", args.report.as_deref())?,
+            outputs.open("--plot", plot)?,
         ];
-        for (index, (option, path)) in paths.into_iter().enumerate() {
-            // Rows may take the place of the table, but not of the JSON.
-            let printed = (args.json || index > 0).then_some(&Destination::Stdout);
-            let taken = files.iter().flatten().chain(printed);
-            let file = path.map(|path| Destination::open_own(option, path, &[&args.file], taken));
-            files[index] = file.transpose()?;
-        }
         Ok(Self { input, cancel, json: args.json, read, files })
     }
 
     pub(crate) fn writes_rows(&self) -> bool {
-        self.files[0].is_some()
+        !matches!(self.files[0], Destination::Nowhere)
     }
 
     /// Gives each of these rows its identifier, and adds the notes from reading to `notes`.
@@ -103,39 +100,16 @@ impl Session {
         compute: Duration,
         writers: &[Writer<'_>],
     ) -> anyhow::Result<()> {
-        let printed = if self.json {
-            output::print_json(result, self.read, compute)
-        } else {
+        let printed = if let Destination::Stdout = self.files[0] {
             output::notes(notes);
-            match self.files[0] {
-                Some(Destination::Stdout) => Ok(()),
-                _ => output::print(|out| write!(out, "{result}")),
-            }
+            Ok(())
+        } else {
+            output::print_result(result, notes, self.json.then_some((self.read, compute)))
         };
-        // One output that fails must not cost the others.
-        let write = |(file, writer): (Option<Destination>, &Writer<'_>)| {
-            let Some(file) = file else { return Ok(()) };
-            file.write(|out| writer(&mut self.input, &mut Stoppable(out, &self.cancel)))
-                .and_then(|()| file.commit())
+        let write = |(file, writer): (Destination, &Writer<'_>)| {
+            file.save(|out| writer(&mut self.input, &mut Stoppable(out, &self.cancel)))
         };
         self.files.into_iter().zip(writers).map(write).fold(printed, Result::and)
-    }
-}
-
-/// An output that fails after Ctrl-C, since writing every row can take a minute.
-struct Stoppable<'a>(&'a mut dyn Write, &'a Cancel);
-
-impl Write for Stoppable<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.1.is_cancelled() {
-            Err(io::Error::other("interrupted"))
-        } else {
-            self.0.write(bytes)
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
     }
 }
 

@@ -18,7 +18,7 @@ use sparsebound::report::{Page, Plot};
 
 pub(crate) use args::Args;
 
-use crate::files::{Files, Writer};
+use crate::files::Outputs;
 use crate::input::with_remedy;
 use crate::output;
 use crate::progress::ProgressLine;
@@ -47,7 +47,10 @@ pub(crate) fn run<T: Outcome>(
 
     let cancel = Some(interrupt::catch());
     // Opened now, so that a long search does not end in finding that one cannot be written.
-    let files = open_files(args)?;
+    let mut outputs = Outputs::apart_from(args.test.iter().chain([&args.file])).printing();
+    let save = outputs.open("--save", args.save.as_deref())?;
+    let plot = outputs.open("--plot", args.plot.as_deref())?;
+    let report = outputs.open("--report", args.report.as_deref())?;
     let (start, line) = (Instant::now(), ProgressLine::start());
     let progress = line.as_ref().map(|line| {
         let show = line.updater();
@@ -58,30 +61,16 @@ pub(crate) fn run<T: Outcome>(
     drop(line);
     let result = result.map_err(|error| with_advice(error, &data))?;
 
-    let printed = if args.json {
-        output::print_json(&result, read, compute)
-    } else {
-        output::print_text(&result, result.notes())
-    };
-    printed.and(files.write(&result))
+    let stopped = || io::Error::other("the work was stopped before a model was selected");
+    output::print_result(&result, result.notes(), args.json.then_some((read, compute)))
+        .and(save.save(|out| result.model().ok_or_else(stopped)?.write(out)))
+        .and(plot.save_text(|| result.plot().to_svg()))
+        .and(report.save_text(|| result.page().to_html()))
 }
 
 fn read_test(path: &Path, data: &Dataset) -> anyhow::Result<NewData> {
     let test = NewData::read(input::table(path)?, &data.encoding, data.test_reading());
     test.map_err(with_remedy(remedy::for_new_data)).context("in the test data")
-}
-
-fn open_files<T: Outcome>(args: &Args) -> anyhow::Result<Files<T>> {
-    let wanted: [(_, _, Writer<T>); 3] = [
-        ("--save", &args.save, |result, out| {
-            let stopped = || io::Error::other("the work was stopped before a model was selected");
-            result.model().ok_or_else(stopped)?.write(out)
-        }),
-        ("--plot", &args.plot, |result, out| out.write_all(result.plot().to_svg().as_bytes())),
-        ("--report", &args.report, |result, out| out.write_all(result.page().to_html().as_bytes())),
-    ];
-    let inputs: Vec<&Path> = args.test.iter().chain([&args.file]).map(AsRef::as_ref).collect();
-    Files::open(wanted, &inputs)
 }
 
 fn with_advice(error: JobError, data: &Dataset) -> anyhow::Error {

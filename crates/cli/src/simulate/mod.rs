@@ -120,10 +120,7 @@ struct Printer {
 
 impl Printer {
     fn print(&self, result: &(impl Serialize + Display), notes: &[String]) -> anyhow::Result<()> {
-        if self.json {
-            return output::print_json(result, self.read, self.start.elapsed());
-        }
-        output::print_text(result, notes)
+        output::print_result(result, notes, self.json.then_some((self.read, self.start.elapsed())))
     }
 }
 
@@ -132,7 +129,9 @@ fn explain(error: SimulateError, source: Option<&Path>) -> anyhow::Error {
     let mut message = error.to_string();
     let keys: Vec<String> = message.split('`').skip(1).step_by(2).map(str::to_owned).collect();
     for key in keys.iter().filter(|&key| source.is_none() || key == "out" || key == "extend") {
-        message = message.replace(&format!("`{key}`"), &format!("--{}", key.replace('_', "-")));
+        let option =
+            if key == "standardize" { "no-standardize".into() } else { key.replace('_', "-") };
+        message = message.replace(&format!("`{key}`"), &format!("--{option}"));
     }
     match (error, source) {
         (SimulateError::Invalid { .. }, Some(path)) => anyhow!("{}: {message}", path.display()),

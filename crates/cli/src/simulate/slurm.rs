@@ -10,7 +10,7 @@ use serde::Serialize;
 use sparsebound::report::printable;
 use sparsebound::simulate::{Shard, share_list};
 
-use crate::files::Destination;
+use crate::files::Outputs;
 
 /// The script of every job. Paths reach it as arguments, so none is ever read as shell code.
 const SCRIPT: &str = r#"#!/bin/sh
@@ -72,9 +72,8 @@ impl Sbatch {
         let folder = path::absolute(folder)?;
         let jobs = folder.join("slurm");
         fs::create_dir_all(&jobs).with_context(|| format!("cannot create {}", jobs.display()))?;
-        let script = Destination::open(&jobs.join("job.sh"))?;
-        script.write(|out| out.write_all(SCRIPT.as_bytes()))?;
-        script.commit()?;
+        let script = Outputs::default().open("--slurm", Some(&jobs.join("job.sh")))?;
+        script.save_text(|| SCRIPT.into())?;
 
         let (share_count, program) = (self.first.count(), this_program()?);
         let job = |name: &str, log: &str, last: String, shares: u64| {
