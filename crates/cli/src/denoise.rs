@@ -6,8 +6,9 @@ use std::time::Instant;
 use anyhow::anyhow;
 use sparsebound::denoise::{Center, DenoiseError, Options, denoise_with};
 use sparsebound::parse_count;
-use sparsebound::rules::{RuleName, Weights};
+use sparsebound::rules::RuleName;
 
+use crate::rules;
 use crate::vector::{self, Session, in_column};
 
 #[derive(clap::Args)]
@@ -30,18 +31,6 @@ pub(crate) struct Args {
     /// The rule
     #[arg(long, value_name = "R", ignore_case = true, default_value_t, help_heading = "Rule")]
     rule: RuleName,
-    /// Penalty weight, for minimax, consistent, and slope with log weights [default: 2.1]
-    #[arg(long, value_name = "G", help_heading = "Rule")]
-    gamma: Option<f64>,
-    /// Level, for bh, and slope with its weights [default: 0.05]
-    #[arg(long, value_name = "Q", help_heading = "Rule")]
-    level: Option<f64>,
-    /// Threshold, for hard, soft, mcp and scad [default: sigma sqrt(2 ln p)]
-    #[arg(long, value_name = "T", help_heading = "Rule")]
-    threshold: Option<f64>,
-    /// The multiple of the threshold from which mcp and scad shrink nothing [default: 3 and 3.7]
-    #[arg(long, value_name = "C", help_heading = "Rule")]
-    concavity: Option<f64>,
     /// Number of signals, which scaled, adaptive and top need
     #[arg(long, value_parser = parse_count, help_heading = "Rule")]
     s: Option<u64>,
@@ -51,29 +40,25 @@ pub(crate) struct Args {
     /// The power of the loss, for adaptive [default: 2]
     #[arg(long, help_heading = "Rule")]
     q: Option<f64>,
-    /// The most values that minimax may keep [default: no cap]
-    #[arg(long, value_name = "K", value_parser = parse_count, help_heading = "Rule")]
-    max_size: Option<u64>,
-    /// The weights of slope: bh, log, or all p of them between commas [default: bh]
-    #[arg(long, value_name = "WEIGHTS", help_heading = "Rule")]
-    slope_weights: Option<Weights>,
+    #[command(flatten, next_help_heading = "Rule")]
+    shared: rules::Args,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let Args { rule, sigma, gamma, level, threshold, concavity, s, a, q, max_size, .. } = args;
+    let Args { rule, sigma, s, a, q, mut shared, .. } = args;
     let options = Options {
         rule,
         sigma,
         center: args.center.unwrap_or_default(),
-        gamma,
-        level,
-        threshold,
-        concavity,
+        gamma: shared.gamma.pop(),
+        level: shared.level.pop(),
+        threshold: shared.threshold.pop(),
+        concavity: shared.concavity.pop(),
         s,
         a,
         q,
-        max_size,
-        slope_weights: args.slope_weights,
+        max_size: shared.max_size.pop(),
+        slope_weights: shared.slope_weights,
         drop_missing: args.vector.drop_missing,
     };
     options.check()?;

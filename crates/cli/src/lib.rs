@@ -19,6 +19,7 @@ mod plan;
 mod predict;
 mod progress;
 mod regression;
+mod rules;
 mod select;
 mod simulate;
 mod vector;

@@ -5,11 +5,10 @@ use std::time::{Duration, Instant};
 
 use sparsebound::parse_count;
 use sparsebound::plan::{Options, plan_with};
-use sparsebound::rules::{RuleName, Rules, Weights};
+use sparsebound::rules::{RuleName, Rules};
 
 use crate::files::Outputs;
-use crate::interrupt;
-use crate::output;
+use crate::{interrupt, output, rules};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -55,49 +54,31 @@ pub(crate) struct Args {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Rules")]
+#[command(next_help_heading = "Rules; --gamma, --level and --threshold may be lists, as 1,2,3")]
+#[command(mut_args = rules::lists(&["gamma", "level", "threshold"]))]
 struct RuleArgs {
     /// The rules; the first is planned for [default: minimax, or top for --recovery]
-    #[arg(long, value_name = "R1,R2", value_delimiter = ',')]
+    #[arg(long, value_name = "R1,R2", value_delimiter = ',', ignore_case = true)]
     rule: Vec<RuleName>,
-    /// Penalty weights, for minimax, consistent, and slope with log weights [default: 2.1]
-    #[arg(long, value_name = "G1,G2", value_delimiter = ',')]
-    gamma: Vec<f64>,
-    /// Levels, for bh, and slope with its weights [default: 0.05]
-    #[arg(long, value_name = "Q1,Q2", value_delimiter = ',')]
-    level: Vec<f64>,
-    /// Thresholds, for hard, soft, mcp and scad [default: sigma sqrt(2 ln p)]
-    #[arg(long, value_name = "T1,T2", value_delimiter = ',')]
-    threshold: Vec<f64>,
-    /// The multiple of the threshold from which mcp and scad shrink nothing [default: 3 and 3.7]
-    #[arg(long, value_name = "C")]
-    concavity: Option<f64>,
-    /// The most values that minimax may keep [default: no cap]
-    #[arg(long, value_name = "K", value_parser = parse_count)]
-    max_size: Option<u64>,
-    /// The weights of slope: bh, log, or all p of them between commas [default: bh]
-    #[arg(long, value_name = "WEIGHTS")]
-    slope_weights: Option<Weights>,
-    /// The s that scaled, adaptive and top are told [default: the truth]
-    #[arg(long, value_name = "S", value_parser = parse_count)]
-    assumed_s: Option<u64>,
-    /// The a that scaled is told [default: the truth]
-    #[arg(long, value_name = "A")]
-    assumed_a: Option<f64>,
+    #[command(flatten)]
+    shared: rules::Args,
+    #[command(flatten)]
+    assumed: rules::Assumed,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let Args { p, s, a, sigma, n, fdr, power, recovery, rules, .. } = args;
+    let Args { p, s, a, sigma, n, fdr, power, recovery, .. } = args;
+    let RuleArgs { rule, mut shared, mut assumed } = args.rules;
     let rules = Rules {
-        names: rules.rule,
-        gamma: rules.gamma,
-        level: rules.level,
-        threshold: rules.threshold,
-        concavity: rules.concavity,
-        max_size: rules.max_size,
-        slope_weights: rules.slope_weights,
-        assumed_s: rules.assumed_s,
-        assumed_a: rules.assumed_a,
+        names: rule,
+        gamma: shared.gamma,
+        level: shared.level,
+        threshold: shared.threshold,
+        concavity: shared.concavity.pop(),
+        max_size: shared.max_size.pop(),
+        slope_weights: shared.slope_weights,
+        assumed_s: assumed.assumed_s.pop(),
+        assumed_a: assumed.assumed_a.pop(),
     };
     let seed = args.seed.unwrap_or_default();
     let options = Options { p, s, a, sigma, n, fdr, power, recovery, rules, seed };

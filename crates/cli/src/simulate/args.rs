@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use sparsebound::generate::{Design, Placement};
 use sparsebound::parse_count;
-use sparsebound::rules::Weights;
 use sparsebound::select::Criterion;
 use sparsebound::simulate::{Measure, Model, Procedure, RuleSet, Study, Tuning, Until};
+
+use crate::rules;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The problem, without a study file; numbers may be lists, as 1,2,3")]
@@ -100,6 +101,9 @@ pub(super) struct ReplicateArgs {
 #[command(
     next_help_heading = "Rules, without a study file; each runs once for every value that it uses"
 )]
+#[command(mut_args = rules::lists(&["gamma", "level", "threshold", "concavity", "max_size", "assumed_s", "assumed_a"]))]
+#[command(mut_arg("level", |arg| arg.help("Level, for bh, and slope with its weights [default: 0.05; 0.1 in a regression]")))]
+#[command(mut_arg("max_size", |arg| arg.help("The most picks, for minimax and the rules of regression")))]
 pub(super) struct RuleArgs {
     /// The rules, which all see the same draws [default: minimax]
     ///
@@ -107,30 +111,10 @@ pub(super) struct RuleArgs {
     /// For regression: subset, minimax, lasso, relaxed, slope, mcp, scad, forward.
     #[arg(long, value_name = "R1,R2", value_delimiter = ',', verbatim_doc_comment)]
     rule: Vec<Procedure>,
-    /// Penalty weights, for minimax, consistent, and slope with log weights [default: 2.1]
-    #[arg(long, value_name = "G1,G2", value_delimiter = ',')]
-    gamma: Vec<f64>,
-    /// Levels, for bh, and slope with its weights [default: 0.05; 0.1 in a regression]
-    #[arg(long, value_name = "Q1,Q2", value_delimiter = ',')]
-    level: Vec<f64>,
-    /// Thresholds, for hard, soft, mcp and scad on means [default: sigma sqrt(2 ln p)]
-    #[arg(long, value_name = "T1,T2", value_delimiter = ',')]
-    threshold: Vec<f64>,
-    /// The multiple of the threshold from which mcp and scad shrink nothing [default: 3 and 3.7]
-    #[arg(long, value_name = "C", value_delimiter = ',')]
-    concavity: Vec<f64>,
-    /// The most picks, for minimax and the rules of regression
-    #[arg(long, value_name = "K", value_delimiter = ',', value_parser = parse_count)]
-    max_size: Vec<u64>,
-    /// The weights of slope on means: bh, log, or all p of them between commas [default: bh]
-    #[arg(long, value_name = "WEIGHTS")]
-    slope_weights: Option<Weights>,
-    /// The s that scaled, adaptive and top are told [default: the truth]
-    #[arg(long, value_name = "S", value_delimiter = ',', value_parser = parse_count)]
-    assumed_s: Vec<u64>,
-    /// The a that scaled is told [default: the truth]
-    #[arg(long, value_name = "A", value_delimiter = ',')]
-    assumed_a: Vec<f64>,
+    #[command(flatten)]
+    shared: rules::Args,
+    #[command(flatten)]
+    assumed: rules::Assumed,
     /// What subset chooses by [default: as select]
     #[arg(long, value_delimiter = ',')]
     criterion: Vec<Criterion>,
@@ -189,14 +173,14 @@ impl From<RuleArgs> for RuleSet {
     fn from(args: RuleArgs) -> Self {
         Self {
             name: args.rule,
-            gamma: args.gamma,
-            level: args.level,
-            threshold: args.threshold,
-            concavity: args.concavity,
-            max_size: args.max_size,
-            slope_weights: args.slope_weights,
-            assumed_s: args.assumed_s,
-            assumed_a: args.assumed_a,
+            gamma: args.shared.gamma,
+            level: args.shared.level,
+            threshold: args.shared.threshold,
+            concavity: args.shared.concavity,
+            max_size: args.shared.max_size,
+            slope_weights: args.shared.slope_weights,
+            assumed_s: args.assumed.assumed_s,
+            assumed_a: args.assumed.assumed_a,
             criterion: args.criterion,
             ebic_gamma: args.ebic_gamma,
             size: args.size,

@@ -12,7 +12,9 @@ use std::time::{Duration, Instant};
 use anyhow::anyhow;
 use serde::Serialize;
 use sparsebound::parse_count;
-use sparsebound::simulate::{self, Extras, Observer, Progress, Shard, SimulateError, Study};
+use sparsebound::simulate::{
+    self, Extras, Observer, Progress, RuleSet, Shard, SimulateError, Study,
+};
 
 use self::args::{ProblemArgs, ReplicateArgs, RuleArgs};
 use crate::progress::ProgressLine;
@@ -22,7 +24,7 @@ use crate::{input, interrupt, output};
 #[command(allow_negative_numbers = true)]
 pub(crate) struct Args {
     /// A study file in TOML, or the folder of a study to go on with
-    #[arg(conflicts_with_all = ["ProblemArgs", "RuleArgs"])]
+    #[arg(conflicts_with_all = ["ProblemArgs", "rule"], conflicts_with_all = RuleSet::OPTIONS)]
     study: Option<PathBuf>,
     /// A folder for the checkpoints, results.csv and report.html. A study resumes from its own
     #[arg(long, value_name = "DIR")]
