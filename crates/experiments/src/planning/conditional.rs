@@ -133,18 +133,20 @@ impl Simulation<'_> {
         let mut next =
             |group: usize| times[group].next().map_or(-1.0, |time| self.bands[group].value(time));
         let mut fronts: Groups<f64> = std::array::from_fn(&mut next);
+        // No score under the lowest price in the window changes what is kept, or any bar.
+        let head = (sample.head.nulls + sample.head.signals) as f64;
+        let lowest = self.ladder.rung(head, (self.depth + 1) as f64);
         sample.scores.clear();
         while sample.scores.len() < self.depth {
             let signal = 1 + usize::from(fronts[2] > fronts[1]);
             let group = if fronts[0] > fronts[signal] { 0 } else { signal };
-            if fronts[group] < 0.0 {
+            if fronts[group] < lowest {
                 break;
             }
             sample.scores.push((self.ladder.score(fronts[group]), group == 0));
             fronts[group] = next(group);
         }
 
-        let head = (sample.head.nulls + sample.head.signals) as f64;
         sample.prices.clear();
         let places = 0..=sample.scores.len() + 1;
         sample.prices.extend(places.map(|place| self.ladder.price(head, place as f64)));
