@@ -14,7 +14,7 @@ pub(crate) struct Args {
     /// Level, for bh, and slope with its weights [default: 0.05]
     #[arg(long, value_name = "Q", action = ArgAction::Set)]
     pub(crate) level: Vec<f64>,
-    /// Threshold, for hard, soft, mcp and scad on means [default: sqrt(2 ln p) standard errors]
+    /// Threshold, for hard, soft, mcp and scad on means [default: the noise times sqrt(2 ln p)]
     #[arg(long, value_name = "T", action = ArgAction::Set)]
     pub(crate) threshold: Vec<f64>,
     /// The multiple of the threshold from which mcp and scad shrink nothing [default: 3 and 3.7]

@@ -36,7 +36,7 @@ fn a_regression_has_the_coefficients_correlation_and_noise_asked_for() {
 
 #[test]
 fn the_seed_alone_decides_the_data() {
-    let draw = |more| stdout(&format!("generate --n 9 --p 4 --s 2 --bernoulli {more}"), "");
+    let draw = |more| stdout(&format!("generate --n 9000 --p 4 --s 2 --bernoulli {more}"), "");
     assert_eq!(draw("--threads 1"), draw("--seed 0 --threads 3"));
     assert_ne!(draw("--seed 0"), draw("--seed 1"));
 }
@@ -51,9 +51,26 @@ fn files_are_written_whole_or_left_alone() {
     assert_eq!(status("generate --p 4 --s 1 --out d --truth absent/t"), Some(2));
     assert_eq!(status("generate --p 4 --s 1 --out d --truth ./d"), Some(2));
     assert_eq!(status("generate --p 4 --s 1 --out absent/"), Some(2));
+    assert_eq!(status("generate --p 4 --s 1 --out d.parquet"), Some(2));
     assert_eq!(contents("d"), stdout("generate --n 5 --p 4 --s 1 --snr 9", ""));
     assert_eq!(contents("t"), "term,coefficient\nx1,3.0\n");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_leaves_no_part_of_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = || fs::read_dir(&folder).unwrap().count();
+    // Left unread, the pipe holds the command while the truth is staged.
+    let mut command = command("generate --p 1e7 --s 1 --truth t");
+    let child = command.current_dir(&folder).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = child.spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0; 10]).unwrap();
+    assert_eq!(files(), 1);
+    let kill = format!("kill -INT {}", child.id());
+    std::process::Command::new("sh").args(["-c", &kill]).status().unwrap();
+    assert_eq!((child.wait_with_output().unwrap().status.code(), files()), (Some(130), 0));
 }
 
 #[test]

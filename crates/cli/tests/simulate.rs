@@ -178,3 +178,11 @@ fn an_interrupt_prints_the_replicates_so_far_and_exits_with_130() -> std::io::Re
     }
     panic!("no interrupted run printed a result");
 }
+
+#[test]
+fn a_refusal_names_options_that_exist() {
+    assert_refused("simulate --p 9 --s 0 --no-standardize", "", &["--no-standardize is for"]);
+    for option in ["--p 9", "--rule bh", "--gamma 2", "--assumed-s 2", "--nodes 2"] {
+        assert_refused(&format!("simulate study.toml {option}"), "", &["cannot be used with"]);
+    }
+}
