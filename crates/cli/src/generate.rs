@@ -81,11 +81,11 @@ impl Args {
             random_signs: self.random_signs,
             placement: self.placement,
             sigma: self.sigma.unwrap_or(defaults.sigma),
-            regression: self.n.map(|rows| Regression {
-                rows,
+            regression: self.n.map(|n| Regression {
+                n,
                 design: self.design.unwrap_or_default(),
                 rho: self.rho,
-                signal_to_noise: self.snr,
+                snr: self.snr,
             }),
             seed: self.seed.unwrap_or(defaults.seed),
             ..defaults

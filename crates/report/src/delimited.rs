@@ -46,13 +46,7 @@ impl<W: Write> CsvWriter<W> {
                 Cell::Count(count) => {
                     record.push_field(itoa::Buffer::new().format(*count).as_bytes())
                 }
-                // Ryu would write these out, and p-values read better with their exponent.
-                Cell::Number(value) if (1e-5..1e-4).contains(&value.abs()) => {
-                    record.push_field(format!("{value:e}").as_bytes())
-                }
-                Cell::Number(value) => {
-                    record.push_field(ryu::Buffer::new().format(*value).as_bytes())
-                }
+                Cell::Number(value) => with_digits(*value, |digits| record.push_field(digits)),
             }
         }
         // A whole record is copied at once, where single fields would go byte by byte.
@@ -65,6 +59,26 @@ impl<W: Write> CsvWriter<W> {
     /// If the output fails.
     pub fn finish(mut self) -> io::Result<()> {
         self.writer.flush()
+    }
+}
+
+/// Adds a row of numbers to `text`, as a [`CsvWriter`] would but at half the cost.
+pub fn push_csv_numbers(text: &mut Vec<u8>, row: impl IntoIterator<Item = f64>) {
+    for (place, value) in row.into_iter().enumerate() {
+        text.extend((place > 0).then_some(b','));
+        with_digits(value, |digits| text.extend_from_slice(digits));
+    }
+    text.push(b'\n');
+}
+
+/// Shows `take` the shortest text that reads back as `value`.
+#[inline]
+fn with_digits(value: f64, take: impl FnOnce(&[u8])) {
+    // Zmij would write small p-values out, and put a + in a large number's exponent.
+    if (1e-5..1e-4).contains(&value.abs()) || value.abs() >= 1e16 {
+        take(format!("{value:e}").as_bytes());
+    } else {
+        take(zmij::Buffer::new().format(value).as_bytes());
     }
 }
 

@@ -24,7 +24,7 @@ mod table;
 mod text;
 
 pub use cell::Cell;
-pub use delimited::CsvWriter;
+pub use delimited::{CsvWriter, push_csv_numbers};
 pub use page::Page;
 pub use plot::{Axis, Plot, Series};
 pub use table::Table;

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::iter;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sparsebound_core::{InvalidParameter, NoiseLevel, SignalStrength, Sparsity};
 use sparsebound_data::OverLimit;
@@ -10,9 +11,12 @@ use sparsebound_models as models;
 use sparsebound_models::{
     MeansModel, MeansSample, ModelError, RegressionModel, RegressionSample, Signal,
 };
-use sparsebound_report::{Cell, CsvWriter};
+use sparsebound_report::{Cell, CsvWriter, push_csv_numbers};
 
 use crate::room::Room;
+
+/// Printing values costs far more than drawing them, so threads take so many at a time.
+const VALUES_IN_BLOCK: usize = 1 << 13;
 
 /// What to draw.
 #[derive(Clone, Debug, PartialEq)]
@@ -80,13 +84,13 @@ pub enum Placement {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Regression {
     /// The number of rows.
-    pub rows: usize,
+    pub n: usize,
     /// The law of `X`.
     pub design: Design,
     /// The correlation, which the correlated designs need and the others refuse.
     pub rho: Option<f64>,
     /// Rescales `β` so that the variance of `Xβ` is this multiple of `σ²`.
-    pub signal_to_noise: Option<f64>,
+    pub snr: Option<f64>,
 }
 
 /// The law of `X`, whose entries have variance one.
@@ -148,7 +152,7 @@ pub fn generate(recipe: &Recipe) -> Result<Generated, GenerateError> {
 fn check_room(regression: Option<Regression>, signal: &Signal) -> Result<(), OverLimit> {
     /// Its place and size, and what choosing the place takes.
     const BYTES_FOR_A_SIGNAL: f64 = 48.0;
-    let (rows, copies) = regression.map_or((1.0, 1.0), |r| (r.rows as f64, r.design.copies()));
+    let (rows, copies) = regression.map_or((1.0, 1.0), |r| (r.n as f64, r.design.copies()));
     let entries = rows * signal.dimension() as f64;
     // The model refuses that on any machine, and says so.
     if entries > models::MAX_ENTRIES as f64 {
@@ -203,15 +207,15 @@ impl Recipe {
 }
 
 impl Regression {
-    /// This many rows of independent Gaussian entries.
-    pub fn new(rows: usize) -> Self {
-        Self { rows, design: Design::default(), rho: None, signal_to_noise: None }
+    /// `n` rows of independent Gaussian entries.
+    pub fn new(n: usize) -> Self {
+        Self { n, design: Design::default(), rho: None, snr: None }
     }
 
     fn model(self, signal: Signal, noise: NoiseLevel) -> Result<RegressionModel, GenerateError> {
-        let design = self.design.law(self.rows, signal.dimension(), self.rho)?;
+        let design = self.design.law(self.n, signal.dimension(), self.rho)?;
         let model = RegressionModel::new(design, signal, noise)?;
-        Ok(match self.signal_to_noise {
+        Ok(match self.snr {
             Some(ratio) => model.with_signal_to_noise(ratio)?,
             None => model,
         })
@@ -250,19 +254,29 @@ impl Generated {
     ///
     /// # Errors
     /// If `output` fails.
-    pub fn write_data(&self, output: impl Write) -> io::Result<()> {
+    pub fn write_data(&self, mut output: impl Write) -> io::Result<()> {
         let (x, y) = match self {
             Self::Means(sample) => (None, &sample.y),
             Self::Regression(sample) => (Some(&*sample.x), &sample.y),
         };
         let columns = 0..x.map_or(0, |x| x.ncols());
         let header = columns.clone().map(column_name).chain(iter::once("y".to_owned()));
-        let mut csv = CsvWriter::new(output, header)?;
-        for (row, &response) in y.iter().enumerate() {
-            let predictors = columns.clone().filter_map(|column| Some(x?[(row, column)]));
-            csv.write_row(predictors.chain(iter::once(response)).map(Cell::Number))?;
+        CsvWriter::new(&mut output, header)?.finish()?;
+        let rows_in_block = VALUES_IN_BLOCK.div_ceil(columns.len() + 1);
+        let fill = |(text, first): (&mut Vec<u8>, &usize)| {
+            text.clear();
+            for (row, &response) in y.iter().enumerate().skip(*first).take(rows_in_block) {
+                let predictors = columns.clone().filter_map(|column| Some(x?[(row, column)]));
+                push_csv_numbers(text, predictors.chain(iter::once(response)));
+            }
+        };
+        let firsts = Vec::from_iter((0..y.len()).step_by(rows_in_block));
+        let mut texts = vec![Vec::new(); 4 * rayon::current_num_threads()];
+        for wave in firsts.chunks(texts.len()) {
+            texts.par_iter_mut().zip(wave).for_each(fill);
+            texts[..wave.len()].iter().try_for_each(|text| output.write_all(text))?;
         }
-        csv.finish()
+        output.flush()
     }
 
     /// Writes the non-zero entries of `β` as CSV: `term,coefficient`, or for means `row,mean`.

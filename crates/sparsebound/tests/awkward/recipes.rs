@@ -14,10 +14,10 @@ fn recipe(draws: &mut Draws) -> Recipe {
     let given = Coefficients::Given((0..draws.below(4)).map(|_| draws.near(1.0)).collect());
     let design = draws.one_of(&[Independent, Ar1, Equicorrelated, Orthogonal]);
     let regression = Regression {
-        rows: draws.one_of(&[0, 1, 2, 6, 6, usize::MAX]),
+        n: draws.one_of(&[0, 1, 2, 6, 6, usize::MAX]),
         design,
         rho: matches!(design, Ar1 | Equicorrelated).then(|| draws.near(0.5)),
-        signal_to_noise: draws.option(true, 2.0),
+        snr: draws.option(true, 2.0),
     };
     Recipe {
         placement: draws.one_of(&[None, Some(First), Some(Even), Some(Random)]),
