@@ -1,6 +1,5 @@
 //! `cargo xtask bench-study`: what a study costs beyond its estimators.
 
-use std::error::Error;
 use std::hint::black_box;
 use std::io::Write;
 use std::path::Path;
@@ -12,9 +11,7 @@ use sparsebound_experiments::*;
 use sparsebound_models::stream;
 use sparsebound_report::{Cell, Table};
 
-use crate::TaskResult;
-
-type Attempt<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
+use crate::{Attempt, TaskResult};
 
 /// Measures a study's overhead on one thread, and its peak memory as the replicates grow.
 ///
@@ -33,8 +30,7 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options) -> TaskResult {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     // Memory comes first, since the peak never falls.
-    let tables = memory().and_then(|memory| Ok((memory, pool.install(|| overhead(options))?)));
-    let (memory, overhead) = tables.map_err(|error| error.to_string())?;
+    let (memory, overhead) = (memory()?, pool.install(|| overhead(options))?);
     write!(std::io::stdout(), "Peak memory so far, in MB:\n{memory}\nOverhead:\n{overhead}")?;
     Ok(ExitCode::SUCCESS)
 }

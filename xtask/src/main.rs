@@ -10,7 +10,9 @@ use std::process::ExitCode;
 use clap::Parser;
 
 /// A task's exit status, or why it could not be run.
-type TaskResult = Result<ExitCode, Box<dyn std::error::Error>>;
+type TaskResult = Attempt<ExitCode>;
+
+type Attempt<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Development tasks for sparsebound.
 #[derive(Parser)]

@@ -1,19 +1,18 @@
 //! The regressions to time: read from files, or drawn from a family named by its parameters.
 
-use std::error::Error;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::sync::Arc;
 
 use nalgebra::DMatrix;
+use sparsebound::generate::Generated;
 use sparsebound_data::{Dataset, Schema, Terms};
 use sparsebound_models::{
     Design, NoiseLevel, Placement, RegressionModel, Signal, SignalStrength, Sparsity, stream,
 };
-use sparsebound_report::{Cell, CsvWriter};
 
-pub(super) type Fallible<T> = Result<T, Box<dyn Error>>;
+use crate::Attempt;
 
 const CORRELATIONS: [(&str, f64); 3] = [("iid", 0.0), ("ar5", 0.5), ("ar9", 0.9)];
 const STRENGTHS: [(&str, f64); 2] = [("weak", 1.0), ("strong", 2.0)];
@@ -34,7 +33,7 @@ pub(super) fn families(p: usize) -> Vec<String> {
 }
 
 impl Instance {
-    pub(super) fn load(name: &str, seed: u64, folder: Option<&Path>) -> Fallible<Self> {
+    pub(super) fn load(name: &str, seed: u64, folder: Option<&Path>) -> Attempt<Self> {
         let loaded = if name.contains('.') {
             Self::read(Path::new(name))
         } else {
@@ -43,7 +42,7 @@ impl Instance {
         loaded.map_err(|error| format!("{name}: {error}").into())
     }
 
-    fn read(path: &Path) -> Fallible<Self> {
+    fn read(path: &Path) -> Attempt<Self> {
         let header =
             BufReader::new(File::open(path)?).lines().next().ok_or("the file is empty")??;
         let response = header.rsplit(',').next().unwrap_or_default().trim().trim_matches('"');
@@ -55,30 +54,21 @@ impl Instance {
         Ok(Self { name, x: Arc::new(data.x.into()), y: data.y, terms: data.terms })
     }
 
-    fn draw(name: &str, seed: u64, folder: Option<&Path>) -> Fallible<Self> {
+    fn draw(name: &str, seed: u64, folder: Option<&Path>) -> Attempt<Self> {
         // Families that share a seed must not share their random numbers.
         let number =
             name.bytes().fold(0_u64, |hash, byte| hash.wrapping_mul(257).wrapping_add(byte.into()));
         let sample = model(name)?.draw(&mut stream(seed, number))?;
-        let terms = Terms::single_columns(sample.x.ncols());
-        let instance =
-            Self { name: format!("{name}-draw{seed}.csv"), x: sample.x, y: sample.y, terms };
-        folder.map(|folder| instance.write(folder)).transpose()?;
-        Ok(instance)
-    }
-
-    fn write(&self, folder: &Path) -> Fallible<()> {
-        fs::create_dir_all(folder)?;
-        let header = (1..=self.x.ncols()).map(|j| format!("x{j}")).chain(["y".to_owned()]);
-        let mut writer = CsvWriter::new(File::create(folder.join(&self.name))?, header)?;
-        for (row, y) in self.x.row_iter().zip(&self.y) {
-            writer.write_row(row.iter().chain([y]).map(|&value| Cell::from(value)))?;
+        let name = format!("{name}-draw{seed}.csv");
+        if let Some(folder) = folder {
+            fs::create_dir_all(folder)?;
+            Generated::Regression(sample.clone()).write_data(File::create(folder.join(&name))?)?;
         }
-        Ok(writer.finish()?)
+        Ok(Self { name, terms: Terms::single_columns(sample.x.ncols()), x: sample.x, y: sample.y })
     }
 }
 
-fn model(name: &str) -> Fallible<RegressionModel> {
+fn model(name: &str) -> Attempt<RegressionModel> {
     const FORMS: &str =
         "expected a file, {iid,ar5,ar9}-n{N/P}-{weak,strong}-p{P} or wide-{const,ar5}-n{N}-p{P}";
     let count = |part: &str, prefix| {

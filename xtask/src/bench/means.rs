@@ -14,8 +14,8 @@ use sparsebound_models::{
 };
 use sparsebound_report::{Cell, CsvWriter};
 
-use super::instance::Fallible;
 use super::task::{Answer, Task};
+use crate::Attempt;
 
 /// The peers' level, for Benjamini-Hochberg and for the weights of SLOPE.
 const LEVEL: f64 = 0.1;
@@ -23,7 +23,7 @@ const LEVEL: f64 = 0.1;
 pub(super) const DEFAULT_INSTANCES: [&str; 2] = ["means-1000000", "means-10000000"];
 
 /// The name and the values of a file, or of a vector that is drawn and may be written to `folder`.
-pub(super) fn load(name: &str, seed: u64, folder: Option<&Path>) -> Fallible<(String, Vec<f64>)> {
+pub(super) fn load(name: &str, seed: u64, folder: Option<&Path>) -> Attempt<(String, Vec<f64>)> {
     if name.contains('.') {
         let vector = Vector::read(TableFile::open(name)?, VectorRequest::default())?;
         let file = Path::new(name).file_name().unwrap_or_default();
@@ -40,7 +40,7 @@ pub(super) fn load(name: &str, seed: u64, folder: Option<&Path>) -> Fallible<(St
 }
 
 /// `√p` signals of size `√(2 ln(p/s))` in unit noise, or one of the harder shapes.
-fn draw(name: &str, seed: u64) -> Fallible<Vec<f64>> {
+fn draw(name: &str, seed: u64) -> Attempt<Vec<f64>> {
     const FORMS: &str = "expected a file, or means-{P} and perhaps -{dense,equal,sorted,tied}";
     let rest = name.strip_prefix("means-").ok_or(FORMS)?;
     let (p, shape) = rest.split_once('-').unwrap_or((rest, ""));
@@ -60,7 +60,7 @@ fn draw(name: &str, seed: u64) -> Fallible<Vec<f64>> {
     Ok(y)
 }
 
-pub(super) fn solve(task: Task, z: &[f64]) -> Fallible<Answer> {
+pub(super) fn solve(task: Task, z: &[f64]) -> Attempt<Answer> {
     let known = denoise::Options { sigma: Some(1.0), ..denoise::Options::default() };
     let size = match task {
         Task::L0Means => denoise(z, &known)?.count,

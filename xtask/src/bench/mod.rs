@@ -15,10 +15,10 @@ use std::time::{Duration, Instant};
 use sparsebound_estimators::subset::Limits;
 use sparsebound_report::{Cell, Table, significant};
 
-use self::instance::{Fallible, Instance};
+use self::instance::Instance;
 use self::peer::{Agreement, PeerTimes};
 use self::task::{Answer, Task};
-use crate::TaskResult;
+use crate::{Attempt, TaskResult};
 
 /// Quick runs are repeated for this long, and the median counts.
 const LEAST_TIME: Duration = Duration::from_millis(200);
@@ -78,8 +78,7 @@ pub(crate) fn run(options: &Options) -> TaskResult {
     let mut table = Table::new(header).with_digits(3);
     let (mut times, mut ratios, mut is_refuted) = (Vec::new(), Vec::new(), false);
     for name in names {
-        let timed = pool.install(|| measure(&name, options).map_err(|error| error.to_string()));
-        let Timed { name, shape, seconds, answer } = timed?;
+        let Timed { name, shape, seconds, answer } = pool.install(|| measure(&name, options))?;
         times.push(seconds);
         let mut row: Vec<Cell> = vec![
             name.as_str().into(),
@@ -129,7 +128,7 @@ struct Timed {
     answer: Answer,
 }
 
-fn measure(name: &str, options: &Options) -> Fallible<Timed> {
+fn measure(name: &str, options: &Options) -> Attempt<Timed> {
     let (task, folder) = (options.task, options.write.as_deref());
     if task.is_on_vector() {
         let (name, z) =
@@ -146,8 +145,8 @@ fn measure(name: &str, options: &Options) -> Fallible<Timed> {
 fn time(
     name: String,
     shape: (usize, usize),
-    solve: impl Fn() -> Fallible<Answer>,
-) -> Fallible<Timed> {
+    solve: impl Fn() -> Attempt<Answer>,
+) -> Attempt<Timed> {
     let (first, mut times) = (Instant::now(), Vec::new());
     loop {
         let start = Instant::now();

@@ -1,6 +1,5 @@
 //! A file of another solver's times and answers.
 
-use std::error::Error;
 use std::path::Path;
 use std::{fmt, fs};
 
@@ -9,6 +8,7 @@ use serde_json::Value;
 use sparsebound_estimators::subset::Status;
 
 use super::task::{Answer, Task};
+use crate::Attempt;
 
 /// A relative difference in RSS that rounding in the peer may explain.
 const SAME_RSS: f64 = 1e-7;
@@ -42,10 +42,8 @@ pub(super) enum Agreement {
 }
 
 impl PeerTimes {
-    pub(super) fn read(path: &Path, task: Task) -> Result<Self, Box<dyn Error>> {
-        let runs = fs::read(path)
-            .map_err(Box::<dyn Error>::from)
-            .and_then(|text| Ok(Self::parse(&text, task)?));
+    pub(super) fn read(path: &Path, task: Task) -> Attempt<Self> {
+        let runs = fs::read(path).and_then(|text| Ok(Self::parse(&text, task)?));
         runs.map_err(|error| format!("{}: {error}", path.display()).into())
     }
 

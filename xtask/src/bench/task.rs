@@ -110,7 +110,6 @@ impl Task {
                 most(usize::MAX),
             ),
             Self::Path => Query::best_of_each_size(1..=most(20)),
-
             Self::L0l2 => {
                 Query::best_by(Criterion::L0 { per_term: CHARGE * total }, most(usize::MAX))
             }
