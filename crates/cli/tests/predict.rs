@@ -96,7 +96,11 @@ fn no_file_is_lost_to_a_failure_or_a_slip() {
     ] {
         assert_refused(&format!("select {data} --response y {options}"), "", &[cause]);
     }
-    assert_refused(&format!("predict {model} {data} --out {model}.xlsx"), "", &["tables CSV"]);
+    assert_refused(
+        &format!("predict {model} - --out {model}.xlsx"),
+        "soil,dose\nclay,1\n",
+        &["tables CSV"],
+    );
     assert_refused(
         &format!("predict {model} - --out {model}"),
         "soil,dose\nclay,1\n",

@@ -63,7 +63,7 @@ impl RuleName {
 /// The rules that use the option with this key, in words.
 pub(crate) fn users(key: &str) -> &'static str {
     match key {
-        "gamma" => "minimax, consistent, and slope with log weights",
+        "gamma" => "minimax, consistent, and slope with --slope-weights log",
         "level" => "bh, and slope with its weights",
         "threshold" => "hard, soft, mcp and scad",
         "concavity" => "mcp and scad",

@@ -102,8 +102,7 @@ pub(super) struct ReplicateArgs {
     next_help_heading = "Rules, without a study file; each runs once for every value that it uses"
 )]
 #[command(mut_args = rules::lists(&["gamma", "level", "threshold", "concavity", "max_size", "assumed_s", "assumed_a"]))]
-#[command(mut_arg("level", |arg| arg.help("Level, for bh, and slope with its weights [default: 0.05; 0.1 in a regression]")))]
-#[command(mut_arg("max_size", |arg| arg.help("The most picks, for minimax and the rules of regression")))]
+#[command(mut_args = also_in_regression)]
 pub(super) struct RuleArgs {
     /// The rules, which all see the same draws [default: minimax]
     ///
@@ -139,6 +138,16 @@ pub(super) struct RuleArgs {
     /// The nodes after which a search ends unproved [default: 1e5, or fewer if p > n]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = parse_count)]
     nodes: Vec<u64>,
+}
+
+/// Rewords the help of the options that mean more here than for a vector.
+fn also_in_regression(arg: clap::Arg) -> clap::Arg {
+    match arg.get_id().as_str() {
+        "level" => arg
+            .help("Level, for bh, and slope with its weights [default: 0.05; 0.1 in a regression]"),
+        "max_size" => arg.help("The most picks, for minimax and the rules of regression"),
+        _ => arg,
+    }
 }
 
 impl ProblemArgs {

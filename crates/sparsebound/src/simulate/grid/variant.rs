@@ -252,6 +252,7 @@ impl Expansion<'_> {
 
 fn users(key: &str) -> &'static str {
     match key {
+        "gamma" => "minimax, consistent, and slope with `slope_weights` log",
         "threshold" => "hard, soft, mcp and scad in the means model",
         "max_size" => "minimax, and rules of regression that choose their size",
         "slope_weights" => "slope in the means model",
