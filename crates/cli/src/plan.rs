@@ -70,7 +70,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let Args { p, s, a, sigma, n, fdr, power, recovery, .. } = args;
     let RuleArgs { rule, mut shared, mut assumed } = args.rules;
     let rules = Rules {
-        names: rule,
+        name: rule,
         gamma: shared.gamma,
         level: shared.level,
         threshold: shared.threshold,

@@ -16,7 +16,7 @@ pub struct Schema {
     /// Columns to ignore, whatever they hold, and products to leave out.
     pub exclude: Vec<String>,
     /// Columns to read as categories, even if they hold numbers or look like row labels.
-    pub factors: Vec<String>,
+    pub factor: Vec<String>,
     /// A column of precisions. Rows of weight zero are dropped.
     pub weights: Option<String>,
     /// A column that puts each row in a fold, for cross-validation.
@@ -65,7 +65,7 @@ impl Schema {
             response: response.into(),
             include: Vec::new(),
             exclude: Vec::new(),
-            factors: Vec::new(),
+            factor: Vec::new(),
             weights: None,
             fold_column: None,
             interactions: false,
@@ -92,7 +92,7 @@ impl Schema {
             (self.weights.as_slice(), "the column of weights", Role::Numeric),
             (self.fold_column.as_slice(), "the column of folds", Role::Labels),
             (&self.include, FORCED, Role::Candidate),
-            (&self.factors, FACTOR, Role::Factor),
+            (&self.factor, FACTOR, Role::Factor),
             (&self.exclude, EXCLUDED, Role::Excluded),
         ];
         let mut assigned: HashMap<String, (&str, Role)> = HashMap::new();

@@ -97,7 +97,7 @@ fn new_data_are_matched_by_name_and_level() {
 
 #[test]
 fn a_numeric_level_may_be_spelt_another_way() {
-    let schema = Schema { factors: names(&["b"]), ..Schema::new("y") };
+    let schema = Schema { factor: names(&["b"]), ..Schema::new("y") };
     let data = Dataset::read(FILE.as_bytes(), &schema).unwrap();
     let encoding = data.encoding.restricted_to([3]);
     let new = NewData::read(&b"b,z\n5.0,0\n2.0,0\n"[..], &encoding, Reading::default()).unwrap();

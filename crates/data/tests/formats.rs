@@ -72,7 +72,7 @@ fn every_member_of_a_gzip_file_is_read() {
 fn parquet_types_keep_their_values() {
     let schema = Schema {
         exclude: names(&["list", "record"]),
-        factors: names(&["code"]),
+        factor: names(&["code"]),
         drop_missing: true,
         ..Schema::new("y")
     };

@@ -28,7 +28,7 @@ fn a_frame_gives_what_its_file_gives() {
     let names = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
     for schema in [
         Schema { weights: Some("w".into()), interactions: true, ..base.clone() },
-        Schema { exclude: names(&["a"]), factors: names(&["w"]), intercept: false, ..base.clone() },
+        Schema { exclude: names(&["a"]), factor: names(&["w"]), intercept: false, ..base.clone() },
         Schema { fold_column: Some("g".into()), include: names(&["b"]), ..base.clone() },
         Schema { exclude: names(&["b"]), ..Schema::new("y") },
         Schema::new("y"),

@@ -132,7 +132,7 @@ fn only_the_columns_in_use_drop_rows_and_their_levels_go_too() {
     let file = "g,junk,y\n10,,1\n9,Inf,2\n1,x,NA\n,,4\n2,,5\n";
     let schema = Schema {
         exclude: vec!["junk".into()],
-        factors: vec!["g".into()],
+        factor: vec!["g".into()],
         drop_missing: true,
         ..Schema::new("y")
     };

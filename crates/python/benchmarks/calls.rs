@@ -56,8 +56,8 @@ fn call(task: &str, x: &[f64], y: &[f64]) -> Fallible<()> {
         "lasso path" => keep(fit::fit(&data()?, &path(fit::Penalty::Lasso))?),
         "mcp path" => keep(fit::fit(&data()?, &path(fit::Penalty::Mcp))?),
         "slope" => {
-            let (penalty, alphas) = (fit::Penalty::Slope, vec![(y.len() as f64).sqrt().recip()]);
-            keep(fit::fit(&data()?, &fit::Options { penalty, alphas, ..Default::default() })?);
+            let (penalty, alpha) = (fit::Penalty::Slope, vec![(y.len() as f64).sqrt().recip()]);
+            keep(fit::fit(&data()?, &fit::Options { penalty, alpha, ..Default::default() })?);
         }
         "denoise" => keep(denoise::denoise(y, &unit)?),
         "slope prox" => {

@@ -21,7 +21,7 @@ pub(crate) fn plan(keywords: Keywords) -> PyResult<Output> {
         power: keywords.get("power")?,
         recovery: keywords.get("recovery")?,
         rules: Rules {
-            names: keywords.choices("rule")?,
+            name: keywords.choices("rule")?,
             gamma: keywords.several("gamma")?,
             level: keywords.several("level")?,
             threshold: keywords.several("threshold")?,

@@ -94,7 +94,7 @@ pub(crate) fn regress<'py>(
     let width = frame.names().len() - 1 - usize::from(weights.is_some());
     let schema = schema(response, weights, keywords)?;
     let test = test.as_mut().map(|test| test.frame(&schema.response)).transpose()?;
-    let is_plain = schema.factors.is_empty() && !schema.interactions && !schema.squares;
+    let is_plain = schema.factor.is_empty() && !schema.interactions && !schema.squares;
     let is_single = is_single && schema.fold_column.is_none() && test.is_none();
     let is_brief = is_single && is_small && is_plain && width <= FEW_COLUMNS;
     job::run_unless_brief(is_brief, keywords, |job| {
@@ -127,7 +127,7 @@ fn schema(response: String, weights: Option<String>, keywords: &Keywords) -> PyR
         response,
         include: keywords.get("include")?.unwrap_or_default(),
         exclude: keywords.get("exclude")?.unwrap_or_default(),
-        factors: keywords.get("factor")?.unwrap_or_default(),
+        factor: keywords.get("factor")?.unwrap_or_default(),
         weights: weights.or(column_of_weights),
         fold_column: keywords.get("fold_column")?,
         interactions: keywords.flag("interactions")?,

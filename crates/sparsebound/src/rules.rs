@@ -111,7 +111,7 @@ impl FromStr for Weights {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rules {
     /// By default, minimax alone.
-    pub names: Vec<RuleName>,
+    pub name: Vec<RuleName>,
     /// For minimax, consistent, and slope with log weights. By default 2.1.
     pub gamma: Vec<f64>,
     /// For bh, and slope with its weights. By default 0.05.
@@ -162,7 +162,7 @@ pub(crate) struct Known {
 impl Rules {
     /// Each rule with each value of its option, in the order given.
     pub(crate) fn resolve(&self, known: &Known) -> Result<Vec<(RuleName, Rule)>, OptionError> {
-        let names = if self.names.is_empty() { &[RuleName::default()] } else { &self.names[..] };
+        let names = if self.name.is_empty() { &[RuleName::default()] } else { &self.name[..] };
         self.refuse_unused(names)?;
         let mut rules = Vec::new();
         for &name in names {

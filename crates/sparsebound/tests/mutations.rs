@@ -210,7 +210,7 @@ fn a_plan_with_extreme_numbers_is_sound_or_is_refused() {
             7 => (options.a, options.power) = (value, Some(0.9)),
             _ => rules.threshold.extend(value),
         }
-        options.rules = Rules { names: vec![name], ..rules };
+        options.rules = Rules { name: vec![name], ..rules };
         let Ok(found) = plan(&options) else { continue };
         let shown = found.to_string() + &found.plot().to_svg();
         assert!(!shown.contains("NaN") && !shown.contains("inf"), "{options:?}\n{shown}");
@@ -226,7 +226,7 @@ fn a_plan_with_extreme_numbers_is_sound_or_is_refused() {
 
 #[test]
 fn rounding_is_not_shown_as_a_standard_error() -> Attempt {
-    let rules = Rules { names: vec![RuleName::Bh], ..Rules::default() };
+    let rules = Rules { name: vec![RuleName::Bh], ..Rules::default() };
     let fwer = plan(&Options { rules, ..Options::new(100, 0) })?.noise_fwer;
     assert!((fwer.value - 0.05).abs() < 1e-12 && fwer.se == Some(0.0), "{fwer:?}");
     Ok(())

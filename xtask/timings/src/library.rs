@@ -57,7 +57,7 @@ fn call_for(line: &mut Line) -> Result<Call> {
             let data = Dataset::read(open()?, &schema)?;
             let options = fit::Options {
                 penalty: line.choice("penalty")?.unwrap_or(fit::Penalty::Lasso),
-                alphas: Vec::from_iter(line.take("alpha")?),
+                alpha: Vec::from_iter(line.take("alpha")?),
                 folds: line.take("folds")?,
                 assess: line.take("assess")?,
                 ..Default::default()

@@ -77,7 +77,7 @@ impl Args {
             response: self.response.clone(),
             include: names(&self.include)?,
             exclude: names(&self.exclude)?,
-            factors: names(&self.factor)?,
+            factor: names(&self.factor)?,
             weights: self.weights.clone(),
             fold_column: self.fold_column.clone(),
             interactions: self.interactions,

@@ -147,7 +147,7 @@ impl Options {
     /// The rule for `p` values.
     pub(super) fn resolve(&self, p: usize, noise: NoiseLevel) -> Result<Rule, DenoiseError> {
         let rules = Rules {
-            names: vec![self.rule],
+            name: vec![self.rule],
             gamma: self.gamma.into_iter().collect(),
             level: self.level.into_iter().collect(),
             threshold: self.threshold.into_iter().collect(),

@@ -17,7 +17,7 @@
 //! // On orthogonal columns of variance 1, the Lasso takes alpha off each slope: 3 and 0.5.
 //! let file = "a,b,y\n1,1,3.5\n1,-1,2.5\n-1,1,-2.5\n-1,-1,-3.5\n";
 //! let data = Dataset::read(file.as_bytes(), &Schema::new("y"))?;
-//! let result = fit(&data, &Options { alphas: vec![1.0], ..Options::default() })?;
+//! let result = fit(&data, &Options { alpha: vec![1.0], ..Options::default() })?;
 //! assert_eq!(result.status, Status::Converged);
 //! let coefficients = result.selected.unwrap().coefficients;
 //! assert!(matches!(&coefficients[..], [(name, b)] if name == "a" && (b - 2.0).abs() < 1e-9));

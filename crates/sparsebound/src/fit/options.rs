@@ -23,12 +23,12 @@ pub struct Options {
     pub concavity: Option<f64>,
     /// The Lasso's share of a relaxed fit, the rest being least squares on its columns. By default
     /// it is 0, and cross-validation tries 1, 0.75, 0.5, 0.25 and 0.
-    pub blends: Vec<f64>,
+    pub blend: Vec<f64>,
     /// The weights of the penalty, in any order. A single one is the selected fit.
-    pub alphas: Vec<f64>,
-    /// Without `alphas`, how many to try, by default 100.
+    pub alpha: Vec<f64>,
+    /// Without `alpha`, how many to try, by default 100.
     pub points: Option<usize>,
-    /// Without `alphas`, the last over the first: by default 1e-4, or 0.01 unless there are more
+    /// Without `alpha`, the last over the first: by default 1e-4, or 0.01 unless there are more
     /// rows than columns. With a ridge the path may go further.
     pub min_ratio: Option<f64>,
     /// Select the step of forward selection that has this many terms.
@@ -61,8 +61,8 @@ impl Default for Options {
             l1_ratio: None,
             level: None,
             concavity: None,
-            blends: Vec::new(),
-            alphas: Vec::new(),
+            blend: Vec::new(),
+            alpha: Vec::new(),
             points: None,
             min_ratio: None,
             size: None,
@@ -151,8 +151,8 @@ impl Options {
     /// Whether they ask for one path of the usual length and accuracy, with no folds and no
     /// repeats. Test data, or a data set's own folds, may still add some.
     pub fn is_one_short_path(&self) -> bool {
-        let is_long = self.alphas.len().max(self.points.unwrap_or(0)) > 100
-            || self.blends.len() > 1
+        let is_long = self.alpha.len().max(self.points.unwrap_or(0)) > 100
+            || self.blend.len() > 1
             || self.gap.is_some();
         let tunes = self.choice(self.needs_model).is_some_and(Choice::needs_folds);
         !is_long && !tunes && self.folds.is_none() && self.assess.is_none()
@@ -160,7 +160,7 @@ impl Options {
 
     fn check_applies(&self) -> Result<(), FitError> {
         use Penalty::{Forward, Lasso, Mcp, Relaxed, Scad, Slope};
-        let (penalty, has_alphas) = (self.penalty, !self.alphas.is_empty());
+        let (penalty, has_alphas) = (self.penalty, !self.alpha.is_empty());
         let spacing = [
             ("a number of points", self.points.is_some()),
             ("a least ratio of alphas", self.min_ratio.is_some()),
@@ -175,12 +175,12 @@ impl Options {
             (&[("an l1 ratio", self.l1_ratio.is_some())], name, penalty == Lasso),
             (&[("a level", self.level.is_some())], name, penalty == Slope),
             (&[("a concavity", self.concavity.is_some())], name, matches!(penalty, Mcp | Scad)),
-            (&[("a blend", !self.blends.is_empty())], name, penalty == Relaxed),
+            (&[("a blend", !self.blend.is_empty())], name, penalty == Relaxed),
             (&[("a size", self.size.is_some())], name, penalty == Forward),
             (&shrinking, name, penalty != Forward),
             (&spacing, name, penalty != Forward),
             (&spacing, "alphas that are given", !has_alphas),
-            (&[("a maximum size", self.max_size.is_some())], "one alpha", self.alphas.len() != 1),
+            (&[("a maximum size", self.max_size.is_some())], "one alpha", self.alpha.len() != 1),
             (&[("the one-standard-error rule", self.one_se)], "one given fit", choice.is_none()),
         ];
         for (options, to, applies) in rules {
@@ -200,7 +200,7 @@ impl Options {
 
     /// The choice, if the options name one fit.
     fn given_choice(&self) -> Option<Choice> {
-        let is_one = falling(&self.alphas).len() == 1 && falling(&self.blends).len() <= 1;
+        let is_one = falling(&self.alpha).len() == 1 && falling(&self.blend).len() <= 1;
         self.size.map(|_| Choice::Size).or(is_one.then_some(Choice::Alpha))
     }
 
@@ -213,10 +213,10 @@ impl Options {
                 self.l1_ratio.map_or(Kind::LASSO, |l1_ratio| Kind::Lasso { l1_ratio })
             }
             Penalty::Relaxed => Kind::Relaxed {
-                blends: match self.blends[..] {
+                blends: match self.blend[..] {
                     [] if tunes => Kind::BLENDS.to_vec(),
                     [] => vec![0.0],
-                    _ => falling(&self.blends),
+                    _ => falling(&self.blend),
                 },
             },
             Penalty::Slope => {
@@ -229,8 +229,8 @@ impl Options {
         method.standardize = self.standardize;
         method.gap = self.gap.unwrap_or(method.gap);
         method.max_size = self.max_size.or(self.size);
-        if !self.alphas.is_empty() {
-            method.grid = Grid::Given(falling(&self.alphas));
+        if !self.alpha.is_empty() {
+            method.grid = Grid::Given(falling(&self.alpha));
         } else if let Grid::Spaced { points, min_ratio } = &mut method.grid {
             let steps = method.max_size.filter(|_| self.penalty == Penalty::Forward);
             *points = steps.map(|steps| steps.min(terms) + 1).or(self.points).unwrap_or(*points);

@@ -147,10 +147,10 @@ impl Shown<'_> {
         for (name, rule) in asked {
             results.push(self.forecast(*name, rule).map_err(|error| failure(*name, error))?);
         }
-        if self.question.options.rules.names.is_empty() {
-            let names = COMPARED.into_iter().filter(|&name| name != asked[0].0).collect();
+        if self.question.options.rules.name.is_empty() {
+            let name = COMPARED.into_iter().filter(|&name| name != asked[0].0).collect();
             for (name, rule) in
-                self.question.resolve(&Rules { names, ..Rules::default() }, self.case)?
+                self.question.resolve(&Rules { name, ..Rules::default() }, self.case)?
             {
                 match self.forecast(name, &rule) {
                     Err(PlanningError::Rule(_)) => unsuited.push(name),

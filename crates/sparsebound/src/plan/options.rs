@@ -167,7 +167,7 @@ impl Question<'_> {
         let mut rules = self.options.rules.clone();
         self.resolve(&rules, case)?;
         if self.defaults_to_top() {
-            rules.names = vec![RuleName::Top];
+            rules.name = vec![RuleName::Top];
         }
         let weights = match &mut rules.slope_weights {
             Some(Weights::Given(given)) => &mut given[..],

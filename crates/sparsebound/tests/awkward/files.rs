@@ -49,7 +49,7 @@ fn table(draws: &mut Draws) -> Vec<u8> {
 }
 
 fn model_of(data: &Dataset) -> Option<Model> {
-    fit(data, &Options { alphas: vec![1e-3], ..Options::default() }).ok()?.model
+    fit(data, &Options { alpha: vec![1e-3], ..Options::default() }).ok()?.model
 }
 
 #[test]

@@ -21,23 +21,23 @@ impl Table {
 fn options(draws: &mut Draws) -> Options {
     let penalty = draws.one_of(&PENALTIES);
     let shrinks = penalty != Penalty::Forward;
-    let alphas = Vec::from_iter(draws.option(shrinks, 0.1));
-    let is_spaced = shrinks && alphas.is_empty();
+    let alpha = Vec::from_iter(draws.option(shrinks, 0.1));
+    let is_spaced = shrinks && alpha.is_empty();
     Options {
         penalty,
         l1_ratio: draws.option(penalty == Penalty::Lasso, 0.5),
         level: draws.option(penalty == Penalty::Slope, 0.3),
         concavity: draws.option(matches!(penalty, Penalty::Mcp | Penalty::Scad), 2.5),
-        blends: Vec::from_iter(draws.option(penalty == Penalty::Relaxed, 0.5)),
+        blend: Vec::from_iter(draws.option(penalty == Penalty::Relaxed, 0.5)),
         points: is_spaced.then(|| draws.one_of(&[1, 2, 6, 6, 6, 6, 0, usize::MAX])),
         min_ratio: draws.option(is_spaced, 0.01),
         size: (!shrinks && draws.chance(0.3)).then(|| draws.count() as usize),
-        max_size: (alphas.is_empty() && draws.chance(0.2)).then(|| draws.count() as usize),
+        max_size: (alpha.is_empty() && draws.chance(0.2)).then(|| draws.count() as usize),
         standardize: !shrinks || draws.chance(0.7),
         gap: draws.option(shrinks, 1e-6),
         folds: draws.chance(0.4).then(|| draws.count() as usize),
         assess: draws.chance(0.1).then_some(2),
-        alphas,
+        alpha,
         ..Options::default()
     }
 }

@@ -56,7 +56,7 @@ impl Grid<'_> {
             unreachable!("it is a rule of the model")
         };
         let rules = Rules {
-            names: vec![name],
+            name: vec![name],
             gamma: Vec::from_iter(variant.number("gamma")),
             level: Vec::from_iter(variant.number("level")),
             threshold: Vec::from_iter(variant.number("threshold")),

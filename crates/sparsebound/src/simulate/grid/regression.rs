@@ -154,7 +154,7 @@ impl Builder<'_> {
             l1_ratio: self.variant.number("l1_ratio"),
             level: self.variant.number("level"),
             concavity: self.variant.number("concavity"),
-            alphas: Vec::from_iter(
+            alpha: Vec::from_iter(
                 self.variant.number("alpha").map(|alpha| self.set("alpha", alpha)),
             ),
             size: self.size()?,
