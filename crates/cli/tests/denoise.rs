@@ -66,8 +66,8 @@ fn false_picks_are_expected_from_the_share_of_nulls() {
     assert_eq!(result["estimates"], json!([3.0, -4.0, 5.0, 6.0]));
     assert_relative_eq!(number(&result["expected_false"]), 4.0 * 0.049_995_79, max_relative = 1e-7);
     let chance = 1.0 - (1.0 - 0.049_995_79_f64).powi(10);
-    assert_relative_eq!(number(&result["noise_pick_chance"]), chance, max_relative = 1e-7);
-    assert_eq!(json("denoise --rule bh --level 0.2", file)["noise_pick_chance"], 0.2);
+    assert_relative_eq!(number(&result["noise_fwer"]), chance, max_relative = 1e-7);
+    assert_eq!(json("denoise --rule bh --level 0.2", file)["noise_fwer"], 0.2);
     assert!(stdout("denoise -", file).contains("any pick is at least"));
 }
 

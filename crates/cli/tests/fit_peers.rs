@@ -63,8 +63,7 @@ fn fits_agree_with_glmnet() {
 #[test]
 fn alphas_errors_and_choices_agree_with_cv_glmnet() {
     check("cv.glmnet", 4, |case, result, with| {
-        for (key, pointer) in
-            [("alphas", "alpha"), ("mse", "cv/mse"), ("standard_errors", "cv/standard_error")]
+        for (key, pointer) in [("alphas", "alpha"), ("mse", "cv/mse"), ("standard_errors", "cv/se")]
         {
             for (index, expected) in numbers(&case[key]).enumerate() {
                 let pointer = format!("/path/{index}/{pointer}");

@@ -39,9 +39,9 @@ pub struct Denoised {
     /// How many of them would be false, on average, if the noise were Gaussian.
     pub expected_false: f64,
     /// The chance that pure Gaussian noise of this `sigma` gives any pick.
-    pub noise_pick_chance: f64,
+    pub noise_fwer: f64,
     /// If not, that is a lower bound: the chance that the largest value passes alone.
-    pub noise_pick_chance_exact: bool,
+    pub noise_fwer_exact: bool,
     /// The count under another null, if the two clearly disagree.
     pub other_null: Option<OtherNull>,
     /// The 20 largest picks, largest first.
@@ -136,8 +136,8 @@ impl Denoised {
                 significant(self.expected_false, 3)
             ));
         }
-        let bound = if self.noise_pick_chance_exact { "" } else { "at least " };
-        let chance = significant(self.noise_pick_chance, 3);
+        let bound = if self.noise_fwer_exact { "" } else { "at least " };
+        let chance = significant(self.noise_fwer, 3);
         lines.push(format!("The chance that pure noise gives any pick is {bound}{chance}."));
         lines
     }

@@ -16,7 +16,7 @@ pub struct Estimate {
     pub rmse: f64,
     /// The standard error of `mse`, from its spread over the folds or the test rows, if there are
     /// two or more.
-    pub standard_error: Option<f64>,
+    pub se: Option<f64>,
 }
 
 /// The error of the selected model on test data.
@@ -61,13 +61,13 @@ impl Estimate {
         let Loss { mean: mse, weight } = Loss::merged(groups.iter().copied());
         if !mse.is_finite() {
             // A wild value among the rows held out made a residual or its square overflow.
-            return Self { mse: f64::INFINITY, rmse: f64::INFINITY, standard_error: None };
+            return Self { mse: f64::INFINITY, rmse: f64::INFINITY, se: None };
         }
         let unit = mse.max(f64::MIN_POSITIVE);
         let spread = groups.iter().map(|g| g.weight / weight * ((g.mean - mse) / unit).powi(2));
-        let standard_error = (groups.len() > 1)
+        let se = (groups.len() > 1)
             .then(|| unit * (spread.sum::<f64>() / (groups.len() - 1) as f64).sqrt());
-        Self { mse, rmse: mse.sqrt(), standard_error }
+        Self { mse, rmse: mse.sqrt(), se }
     }
 
     /// The place of the first error that is lowest, rounding apart.
@@ -83,7 +83,7 @@ impl Estimate {
 
     /// Whether this is at most one standard error above `best`.
     pub(crate) fn is_near(&self, best: &Self) -> bool {
-        self.mse <= best.mse + best.standard_error.unwrap_or(0.0)
+        self.mse <= best.mse + best.se.unwrap_or(0.0)
     }
 }
 
@@ -107,7 +107,7 @@ impl TestError {
 impl fmt::Display for Estimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "MSE {}", significant(self.mse, 6))?;
-        if let Some(error) = self.standard_error {
+        if let Some(error) = self.se {
             write!(f, " (standard error {})", significant(error, 2))?;
         }
         write!(f, ", RMSE {}", significant(self.rmse, 4))

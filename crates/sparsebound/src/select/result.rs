@@ -224,7 +224,7 @@ impl Describer<'_> {
             return Some((self.problem.score(objective, model), margin));
         }
         let error = size_errors.as_ref()?.of(model.terms.len())?;
-        Some((error.mse, error.standard_error.unwrap_or(0.0)))
+        Some((error.mse, error.se.unwrap_or(0.0)))
     }
 
     fn ranked(&self, Solution { model, rank, rss_lower_bound, status, .. }: &Solution) -> Ranked {

@@ -124,7 +124,7 @@ fn the_picks_are_the_largest_values_and_shrink_towards_the_center() {
         assert!(are_usable(&y, [f64::MIN, f64::MAX], options.drop_missing), "{context}");
         assert!(found.sigma > 0.0 && found.sigma.is_finite(), "{context}");
         assert!((0.0..=found.count as f64).contains(&found.expected_false), "{context}");
-        assert!((0.0..=1.0).contains(&found.noise_pick_chance), "{context}");
+        assert!((0.0..=1.0).contains(&found.noise_fwer), "{context}");
         assert_eq!((found.support.len(), found.estimates.len()), (found.count, found.count));
         let size =
             |place: usize| (y[place] - found.center).abs() / errors.map_or(1.0, |e| e[place]);

@@ -54,7 +54,7 @@ impl Fit {
             ("RSS", &|point| point.rss.into()),
             ("R2", &|point| ((point.r_squared * 1e4).round() / 1e4 + 0.0).into()),
             ("CV error", &|point| point.cv.map(|cv| cv.mse).into()),
-            ("s.e.", &|p| p.cv.and_then(|cv| cv.standard_error).map(|e| rounded(e, 3)).into()),
+            ("s.e.", &|p| p.cv.and_then(|cv| cv.se).map(|e| rounded(e, 3)).into()),
             ("test MSE", &|point| point.test_mse.into()),
             ("gap", &|point| point.duality_gap.map(|gap| rounded(gap, 2)).into()),
             ("", &|point| warning(point).into()),

@@ -76,7 +76,7 @@ impl Fit {
         let mut series = Vec::new();
         if errors().next().is_some() {
             let name = format!("CV error{}", of_blend(shown));
-            let bars = || errors().map(|(x, cv)| (x, cv.mse, cv.standard_error.unwrap_or(0.0)));
+            let bars = || errors().map(|(x, cv)| (x, cv.mse, cv.se.unwrap_or(0.0)));
             if profile.len() == 1 {
                 series.push(Series::estimates(name + ", with one standard error", bars()));
             } else {

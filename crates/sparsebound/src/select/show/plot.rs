@@ -44,7 +44,7 @@ impl Selection {
             Some(errors) => Series::estimates(
                 "with one standard error",
                 errors.sizes.iter().map(|entry| {
-                    (entry.size as f64, entry.error.mse, entry.error.standard_error.unwrap_or(0.0))
+                    (entry.size as f64, entry.error.mse, entry.error.se.unwrap_or(0.0))
                 }),
             ),
             None => Series::points("best found", drawn().filter_map(|model| point(model))),

@@ -92,7 +92,7 @@ impl Selection {
         let best = errors.of(self.selected.size)?;
         let mut table = Table::new(["", "size", "CV error", "standard error"]);
         for entry in &errors.sizes {
-            let (mse, spread) = (entry.error.mse, entry.error.standard_error);
+            let (mse, spread) = (entry.error.mse, entry.error.se);
             let near = entry.error.is_near(&best);
             table.push([
                 mark(entry.size == self.selected.size, near),
