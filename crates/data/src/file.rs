@@ -83,7 +83,7 @@ impl Source<'_> {
         loop {
             let step = (bytes.len() / 4).max(1 << 16);
             crate::memory::check(step as f64, || "holding more of the input".into())?;
-            bytes.reserve_exact(step);
+            bytes.try_reserve_exact(step).map_err(io::Error::from)?;
             if self.by_ref().take(step as u64).read_to_end(&mut bytes)? < step {
                 return Ok(bytes);
             }

@@ -8,6 +8,8 @@ use crate::DataError;
 
 /// Asking the system takes longer than allocating this much.
 const NEGLIGIBLE_BYTES: f64 = 4e6;
+/// Kept back for the buffers and small things that no estimate counts.
+const SLACK_BYTES: u64 = 8_000_000;
 
 /// A request for more memory than is left.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -57,9 +59,10 @@ pub fn how_many_fit(
     if bytes <= NEGLIGIBLE_BYTES {
         return Ok(wanted);
     }
-    let free =
-        limits().into_iter().map(|(name, total, used)| (total.saturating_sub(used), name, total));
-    match free.min() {
+    let free = |(name, total, used): (_, u64, u64)| {
+        (total.saturating_sub(used + SLACK_BYTES), name, total)
+    };
+    match limits().into_iter().map(free).min() {
         Some((free, limit, total)) if bytes > free as f64 => {
             Err(OverLimit { what: what(), needed: bytes, limit, total, free })
         }
@@ -90,11 +93,19 @@ fn limits() -> Vec<(&'static str, u64, u64)> {
     #[cfg(target_os = "linux")]
     for (name, resource, used) in [
         ("the limit of ulimit -v", rlimit::Resource::AS, process.virtual_memory()),
-        ("the limit of ulimit -d", rlimit::Resource::DATA, process.memory()),
+        ("the limit of ulimit -d", rlimit::Resource::DATA, data_size().unwrap_or(0)),
     ] {
         limits.extend(resource.get().map(|(soft, _)| (name, soft, used)));
     }
     limits
+}
+
+/// What `ulimit -d` counts, which includes stacks and pages that have yet to be written.
+#[cfg(target_os = "linux")]
+fn data_size() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kilobytes = status.split_once("VmData:")?.1.split_whitespace().next()?;
+    Some(1024 * kilobytes.parse::<u64>().ok()?)
 }
 
 /// A number of bytes, as people write it.
