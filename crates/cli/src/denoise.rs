@@ -67,8 +67,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let found = denoise_with(input.values(), input.errors(), &options, cancel);
     let compute = start.elapsed();
     let mut found = found.map_err(|error| match error {
-        DenoiseError::Value(fault) => in_column(fault, input.name()),
-        DenoiseError::StandardError(fault) => in_column(fault, &args.se.unwrap_or_default()),
+        DenoiseError::Value(fault) => in_column(fault, input.name(), input),
+        DenoiseError::StandardError(fault) => in_column(fault, &args.se.unwrap_or_default(), input),
         DenoiseError::SigmaIsZero(_) => anyhow!("{error} with --sigma"),
         _ => error.into(),
     })?;

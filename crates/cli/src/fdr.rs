@@ -77,7 +77,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (values, cancel, start) = (session.input.values(), &session.cancel, Instant::now());
     let mut found =
         fdr_of_column(&session.input, &options, cancel).map_err(|error| match error {
-            FdrError::Value(fault) => in_column(fault, session.input.name()),
+            FdrError::Value(fault) => in_column(fault, session.input.name(), &session.input),
             _ => error.into(),
         })?;
     let is_wanted = args.adjusted || session.writes_rows();

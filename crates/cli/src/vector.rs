@@ -113,8 +113,10 @@ impl Session {
     }
 }
 
-/// The error for a `fault` in the column of this name.
-pub(crate) fn in_column(fault: Fault, column: &str) -> anyhow::Error {
+/// The error for a `fault` in the column of this name. The notes on how `input` was read come first,
+/// since they may be its cause.
+pub(crate) fn in_column(fault: Fault, column: &str, input: &Vector) -> anyhow::Error {
+    output::notes(&input.notes);
     match fault.kind {
         FaultKind::Missing => anyhow!("in column {column}, {fault}; {}", remedy::FOR_MISSING),
         _ => anyhow!("in column {column}, {fault}"),

@@ -5,6 +5,7 @@ use crate::decimal::DecimalMarks;
 use crate::levels::{Dictionary, Level, amount, similar_pair};
 use crate::schema::Role;
 use crate::spool::Spool;
+use crate::store::Store;
 use crate::{DataError, Located};
 
 /// A column that takes part in the regression.
@@ -29,7 +30,6 @@ pub(crate) struct Column {
     pub(crate) role: Role,
     /// Where its values are stored, unless it is ignored.
     pub(crate) slot: usize,
-    numbers: usize,
     words: usize,
     first_number: Option<Box<Located>>,
     /// A truth value where a number is needed, which is a stray word if there are numbers too.
@@ -48,7 +48,6 @@ impl Column {
             name,
             role,
             slot,
-            numbers: 0,
             words: 0,
             first_number: None,
             first_truth: None,
@@ -72,7 +71,6 @@ impl Column {
             && is_ordinary(value, cell)
         {
             marks.see_plain(cell, &self.name, row);
-            self.count_numbers(1);
             return Ok(value);
         }
         self.read_any(cell, row, marks)
@@ -82,20 +80,15 @@ impl Column {
     #[inline]
     pub(crate) fn read_number(&mut self, value: f64, row: usize) -> Result<f64, DataError> {
         if self.has_numbers() && value.is_finite() {
-            self.count_numbers(1);
             return Ok(value);
         }
         // Its point is no evidence about the marks in numbers that are held as text.
         self.read_any(value.to_string().as_bytes(), row, &mut DecimalMarks::default())
     }
 
-    /// Whether it has had a number. If so, any finite number can be stored as it is, and counted.
+    /// Whether it has had a number. If so, any finite number can be stored as it is.
     pub(crate) fn has_numbers(&self) -> bool {
-        self.numbers > 0
-    }
-
-    pub(crate) fn count_numbers(&mut self, count: usize) {
-        self.numbers += count;
+        self.first_number.is_some()
     }
 
     /// Whether its cells are dropped unseen.
@@ -142,7 +135,6 @@ impl Column {
                     self.tiny.push((row - 1, String::from_utf8_lossy(cell).replace(',', ".")));
                 }
                 self.first_number.get_or_insert_with(|| Box::new(here()));
-                self.numbers += 1;
                 Ok(value)
             }
             None => {
@@ -154,11 +146,9 @@ impl Column {
         }
     }
 
-    pub(crate) fn finish(self, rows: usize) -> Result<Verdict, DataError> {
-        let Self {
-            name, role, slot, numbers, words, first_number, first_truth, dictionary, ..
-        } = self;
-        if let Some(cell) = first_truth.filter(|_| numbers > 0) {
+    pub(crate) fn finish(self, store: &Store) -> Result<Verdict, DataError> {
+        let Self { name, role, slot, words, first_number, first_truth, dictionary, .. } = self;
+        if let Some(cell) = first_truth.filter(|_| first_number.is_some()) {
             return Err(DataError::NotANumber(*cell));
         }
         let variable = Variable { name, slot, levels: dictionary.into_levels() };
@@ -171,11 +161,11 @@ impl Column {
             Role::Response | Role::Numeric | Role::Labels | Role::Verbatim => {
                 Verdict::Used(variable)
             }
-            _ if numbers + words == 0 => {
+            _ if first_number.is_none() && words == 0 => {
                 Verdict::SetAside(format!("{} has no values, and was set aside.", variable.name))
             }
             Role::Candidate if words > 0 => {
-                judge_text(variable, rows, words, numbers, first_number)?
+                judge_text(variable, &store[slot], words, first_number)?
             }
             Role::Candidate | Role::Factor => Verdict::Used(variable),
         })
@@ -185,26 +175,24 @@ impl Column {
 /// Decides about a column with words in it that the user did not name as a factor.
 fn judge_text(
     variable: Variable,
-    rows: usize,
+    values: &[f64],
     words: usize,
-    numbers: usize,
     first_number: Option<Box<Located>>,
 ) -> Result<Verdict, DataError> {
     let Variable { name, levels, .. } = &variable;
+    let (rows, filled) = (values.len(), values.iter().filter(|value| !value.is_nan()).count());
+    let numbers = filled - words;
     let locate = |level: &Level| Located::new(name, level.first_row, &level.text);
     if let Some(level) = amount(levels) {
         return Err(DataError::NotANumber(locate(level)));
     }
     // A few identifiers, such as 1e10, happen to read as numbers.
-    if 2 * levels.len() > words + numbers && 10 * numbers < words {
-        let why = match words + numbers {
-            filled if 2 * filled < rows => {
-                format!("as remarks: it has text in only {filled} of {rows} rows")
-            }
-            _ => format!(
-                "as a row label: it is text, with {} different values in {rows} rows",
-                levels.len()
-            ),
+    if 2 * levels.len() > filled && 10 * numbers < words {
+        let why = if 2 * filled < rows {
+            format!("as remarks: it has text in only {filled} of {rows} rows")
+        } else {
+            let count = levels.len();
+            format!("as a row label: it is text, with {count} different values in {rows} rows")
         };
         return Ok(Verdict::SetAside(format!("{name} was set aside {why}.")));
     }

@@ -12,7 +12,7 @@ use crate::decimal::DecimalMarks;
 use crate::error::proceed;
 use crate::grid::Grid;
 use crate::schema::{Role, tidy};
-use crate::store::Store;
+use crate::store::{Store, all_finite};
 use crate::table::Table;
 use crate::{DataError, Matrix, check_matrix};
 
@@ -199,11 +199,6 @@ impl Labels {
         let label = label.as_bytes();
         column.read(if let Self::Text(_) = self { unpadded(label) } else { label }, row, marks)
     }
-}
-
-/// Without an early exit, this is done in vector registers.
-pub(crate) fn all_finite(values: &[f64]) -> bool {
-    values.iter().fold(true, |all, value| all & value.is_finite())
 }
 
 /// The `used` columns end to end, in the matrix's own allocation if it has one.

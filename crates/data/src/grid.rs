@@ -25,8 +25,8 @@ pub(crate) struct Grid {
     pub(crate) title_lines: usize,
     /// What else was skipped, in sentences.
     pub(crate) notes: Vec<String>,
-    /// Whether a blank line was skipped between rows of text.
-    pub(crate) has_gaps: bool,
+    /// Whether a blank row was taken for a missing value.
+    has_gaps: bool,
     /// The undecided column that had the first number.
     pub(crate) decided: Option<usize>,
 }
@@ -103,6 +103,39 @@ impl Grid {
         Ok(())
     }
 
+    /// As [`Self::set_number`], for the rows that follow the first `above`.
+    #[cfg(any(feature = "numpy", feature = "parquet"))]
+    pub(crate) fn set_numbers(
+        &mut self,
+        index: usize,
+        above: usize,
+        values: impl ExactSizeIterator<Item = f64> + Clone,
+    ) -> Result<(), DataError> {
+        let column = &self.columns[index];
+        if column.is_ignored() {
+            return Ok(());
+        } else if column.has_numbers() {
+            let cells = &mut self.store[column.slot][above..][..values.len()];
+            iter::zip(&mut *cells, values.clone()).for_each(|(cell, value)| *cell = value);
+            if crate::store::all_finite(cells) {
+                return Ok(());
+            }
+        }
+        iter::zip(above + 1.., values)
+            .try_for_each(|(row, value)| self.set_number(index, row, value))
+    }
+
+    /// Deals with blank rows that have a filled one below them. Only in a single column are they
+    /// rows, since that is how a spreadsheet saves a missing value there.
+    pub(crate) fn add_blank_rows(&mut self, count: usize) -> Result<(), DataError> {
+        if self.columns.len() == 1 && count > 0 {
+            self.grow(count, None)?;
+            (1..=count).try_for_each(|below| self.set_text(0, self.rows + below, b""))?;
+            (self.rows, self.has_gaps) = (self.rows + count, true);
+        }
+        Ok(())
+    }
+
     fn carry(&mut self, index: usize, row: usize, cell: &[u8]) -> Result<(), DataError> {
         let Column { name, role, spool: Some(spool), .. } = &mut self.columns[index] else {
             return Ok(());
@@ -137,12 +170,15 @@ impl Grid {
         Ok(())
     }
 
-    /// The notes, after one on the lines above the header.
+    /// The notes, with those on titles and blank lines.
     pub(crate) fn take_notes(&mut self) -> Vec<String> {
         let (count, mut notes) = (self.title_lines, std::mem::take(&mut self.notes));
         if count > 0 {
             let lines = if count == 1 { "line" } else { "lines" };
             notes.insert(0, format!("Skipped {count} {lines} above the header."));
+        }
+        if self.has_gaps {
+            notes.push("In a single column, a blank line is a missing value.".into());
         }
         notes
     }

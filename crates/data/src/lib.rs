@@ -1,7 +1,8 @@
 //! From a table, as people save them, to named terms and a matrix.
 //!
 //! A file gives the result that its clean form would, or an error that names the cause. Rows count
-//! from 1, without the header or blank rows. The input is read once, so it may be a pipe.
+//! from 1, without the header or blank rows, though in a single column a blank row is a missing
+//! value. The input is read once, so it may be a pipe.
 //!
 //! Delimited text and gzip are always read. The features `parquet`, `xlsx` and `numpy` (`.npy` and
 //! `.npz`) add those formats. Text is parsed on the caller's rayon pool.

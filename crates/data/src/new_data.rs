@@ -1,6 +1,6 @@
 //! Another file, read as a model's own data were.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::iter;
 
 use sparsebound_core::Cancel;
@@ -9,9 +9,8 @@ use crate::cell::number_or_truth;
 use crate::column::Variable;
 use crate::encoding::Input;
 use crate::error::proceed;
-use crate::frame::all_finite;
 use crate::schema::{Role, assign, first_few, tidy, unknown};
-use crate::store::Store;
+use crate::store::{Store, all_finite};
 use crate::table::Table;
 use crate::{DataError, Encoding, Frame, Located, TableFile};
 
@@ -154,7 +153,7 @@ fn roles(
     let inputs = encoding.inputs.iter().map(|input| (input.name.clone(), role(input)));
     let required: Vec<_> =
         inputs.chain(reading.response.map(|y| (tidy(y), Role::Response))).collect();
-    let present: std::collections::HashSet<&String> = names.iter().collect();
+    let present: HashSet<&String> = names.iter().collect();
     if let Some((absent, _)) = required.iter().find(|(name, _)| !present.contains(name)) {
         return Err(unknown(absent, names));
     }

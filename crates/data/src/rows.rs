@@ -5,6 +5,7 @@ use std::iter;
 use crate::column::Variable;
 use crate::error::proceed;
 use crate::schema::tidy;
+use crate::store::all_finite;
 use crate::table::Table;
 use crate::{DataError, Located};
 
@@ -38,6 +39,9 @@ impl Table {
         for Variable { name, slot, .. } in &self.variables {
             proceed(&self.cancel)?;
             let values = &self.store[*slot];
+            if all_finite(values) {
+                continue;
+            }
             for (row, _) in values.iter().enumerate().filter(|(_, value)| value.is_nan()) {
                 if std::mem::take(&mut keep[row]) && first_missing.is_none_or(|(r, _)| row < r) {
                     first_missing = Some((row, name));

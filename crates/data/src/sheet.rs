@@ -31,8 +31,7 @@ impl Sheet {
             formats::read(input.into(), &|names| Ok(vec![Role::Verbatim; names.len()]))?;
         let mut rows = vec![Vec::new(); rows];
         for (column, name) in columns.into_iter().zip(&names) {
-            let Verdict::Used(Variable { slot, mut levels, .. }) = column.finish(rows.len())?
-            else {
+            let Verdict::Used(Variable { slot, mut levels, .. }) = column.finish(&store)? else {
                 unreachable!("a verbatim column is never set aside");
             };
             for level in levels.iter_mut().filter(|_| is_input(name)) {

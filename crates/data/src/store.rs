@@ -99,6 +99,11 @@ impl Store {
     }
 }
 
+/// Without an early exit, this is done in vector registers.
+pub(crate) fn all_finite(values: &[f64]) -> bool {
+    values.iter().fold(true, |all, value| all & value.is_finite())
+}
+
 impl Index<usize> for Store {
     type Output = [f64];
 

@@ -34,7 +34,7 @@ impl Table {
         let Grid { header, columns, store, rows, .. } = grid;
         let mut variables = Vec::with_capacity(columns.len());
         for column in columns {
-            match column.finish(rows)? {
+            match column.finish(&store)? {
                 Verdict::Used(variable) => variables.push(variable),
                 Verdict::SetAside(note) => notes.push(note),
                 Verdict::Ignored => {}

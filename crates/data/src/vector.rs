@@ -81,7 +81,7 @@ impl Vector {
         let input = TableFile { header: Header::Optional(wanted.clone()), ..input.into() };
         let mut grid = formats::read(input, &|names| roles(names, &wanted, request))?;
         let mut notes = grid.take_notes();
-        let Grid { header, columns, store, marks, rows, has_gaps, decided, .. } = grid;
+        let Grid { header, columns, store, marks, rows, decided, .. } = grid;
 
         let (mut kept, mut values, mut error_slot) = (Vec::new(), None, None);
         for (mut column, name) in columns.into_iter().zip(&header) {
@@ -89,7 +89,7 @@ impl Vector {
                 kept.push((name.clone(), Held::Text(spool)));
             } else if column.role == Role::Numeric {
                 let (slot, tiny) = (column.slot, std::mem::take(&mut column.tiny));
-                column.finish(rows)?;
+                column.finish(&store)?;
                 if errors.as_ref() == Some(name) {
                     error_slot = Some(slot);
                 } else {
@@ -102,9 +102,6 @@ impl Vector {
             values.ok_or_else(|| DataError::NoNumeric(first_few(&header)))?;
         if decided.is_some() {
             notes.push(format!("Read column {name}, the only one with numbers to use."));
-        }
-        if has_gaps && header.len() == 1 {
-            notes.push("Blank lines were skipped, and are not rows; NA is a missing value.".into());
         }
         let has_decimal_commas = marks.settled() == Some(b',');
         let mut vector = Self {

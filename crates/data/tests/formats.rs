@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
-use sparsebound_data::{DataError, Dataset, Schema, TableFile};
+use sparsebound_data::{DataError, Dataset, Entry, Schema, TableFile, Vector, VectorRequest};
 
 fn path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files").join(name)
@@ -132,6 +132,12 @@ fn a_sheets_cells_mean_what_they_show() {
 }
 
 #[test]
+fn an_empty_cell_in_a_sheet_of_one_column_keeps_its_row() {
+    let vector = Vector::read(open("column.xlsx"), VectorRequest::default()).unwrap();
+    assert_eq!(format!("{:?}", vector.values()), "[0.5, NaN, NaN, -2.0]");
+}
+
+#[test]
 fn arrays_are_read_in_any_type_and_layout() {
     for (name, response) in [
         ("big_endian.npy", "x3"),
@@ -175,6 +181,28 @@ fn arrays_longer_than_a_batch_keep_their_order() {
 }
 
 #[test]
+fn a_bad_value_far_down_an_array_is_named_with_its_row() {
+    for (value, cause) in [(f64::NAN, "missing value"), (f64::INFINITY, "non-finite value")] {
+        let file = npy(
+            "70000, 2",
+            "False",
+            (0..140_000).map(|at| if at == 139_000 { value } else { 1.0 }),
+        );
+        let read = || Dataset::read(&file[..], &Schema::new("x2"));
+        assert_refused(read(), cause);
+        assert_refused(read(), "column x1, row 69501");
+    }
+}
+
+#[test]
+fn a_damaged_header_is_refused_in_few_words() {
+    let read = |file: &[u8]| Dataset::read(file, &Schema::new("x1"));
+    assert_refused(read(b"\x93NUMPY\x02\0\xff\xff\xff\xff{"), "claims 4294967295 bytes");
+    let nested = npy(&"[".repeat(9000), "False", std::iter::empty());
+    assert!(read(&nested).unwrap_err().to_string().len() < 200);
+}
+
+#[test]
 fn a_header_that_promises_too_much_is_refused_with_the_limit() {
     for shape in ["1000000000000, 100", "2, 1000000000000000"] {
         let file = npy(shape, "False", std::iter::empty());
@@ -214,7 +242,6 @@ fn damaged_files_are_refused_or_read_rightly() {
 
 #[test]
 fn a_vector_keeps_the_other_columns_of_any_format() -> Result<(), DataError> {
-    use sparsebound_data::{Entry, Vector, VectorRequest};
     // The sheet starts with pandas's index.
     for (name, labels, soil) in
         [("clean_polars.parquet", ["-0.25", "4"], 1), ("clean_offset.xlsx", ["1", "2"], 2)]

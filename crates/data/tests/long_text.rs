@@ -78,6 +78,18 @@ fn many_blocks_keep_their_order_on_any_number_of_threads() {
 }
 
 #[test]
+fn a_wide_table_keeps_each_value_in_its_place() {
+    let (rows, columns) = (150, 2000);
+    let line =
+        |cell: &dyn Fn(usize) -> String| Vec::from_iter((0..columns).map(cell)).join(",") + "\n";
+    let mut text = line(&|column| format!("x{column}"));
+    text.extend((0..rows).map(|row| line(&|column| value(row, column).to_string())));
+    let data = Dataset::read(text.as_bytes(), &Schema::new("x0")).unwrap();
+    let expected = (0..columns).flat_map(|column| (0..rows).map(move |row| value(row, column)));
+    assert!(data.y.iter().chain(data.x.as_slice()).copied().eq(expected));
+}
+
+#[test]
 fn a_fault_far_down_is_named_with_its_row() {
     for (line, cause) in [
         ("1,lo,2x,3", "\"2x\" in column b, row 2500"),

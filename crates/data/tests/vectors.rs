@@ -15,7 +15,13 @@ fn every_form_gives_the_same_values() {
     for text in [
         "z\n0.5\nNA\n-2\n",
         "0.5\nnan\n-2",
-        "\u{feff}0.5\r\nNA\r\n\r\n-2\r\n",
+        "\u{feff}0.5\r\nNA\r\n-2\r\n",
+        "z\n0.5\n\n-2\n",
+        "\n\n0.5\n \n-2\n\n \n",
+        "\r\nz\r\n0.5\r\n\r\n-2\r\n\r\n",
+        "z\r0.5\r\r-2\r\r",
+        "z\r\r\n0.5\r\r\n\"\"\r\r\n-2\r\r\n",
+        "z,\n0.5,\n,\n-2,\n,\n",
         "# z\n5e-1\nnan\n-2\n",
         "z\n0.5\n\"\"\n-2\n",
         "\"z\"\n\"0,5\"\n\"\"\n\"-2\"\n",
@@ -62,9 +68,27 @@ fn a_bad_value_is_never_taken_for_a_title_or_a_label() {
 }
 
 #[test]
-fn blank_lines_in_one_column_are_noted() -> Result<(), DataError> {
-    assert!(read("z\n1\n\n2\n", None)?.notes[0].contains("Blank lines"));
+fn a_blank_line_keeps_its_row_only_in_a_single_column() -> Result<(), DataError> {
+    assert_eq!(values("z\n\n1\n\"\"\n\n", None), "[NaN, 1.0, NaN]");
+    assert_eq!(values("id,z\n\nA,1\n\nB,2\n", None), "[1.0, 2.0]");
+    assert!(values("z\n1\n\n\nlow\n", None).contains("row 4"));
+    assert!(read("z\n1\n\n2\n", None)?.notes[0].contains("blank line"));
     assert!(read("z\r\n1\r\n2\r\n\r\n", None)?.notes.is_empty());
+    Ok(())
+}
+
+#[test]
+fn a_line_end_that_is_cut_between_blocks_is_no_blank_line() -> Result<(), DataError> {
+    for end in ["\n", "\r", "\r\n", "\r\r\n"] {
+        // Each length of the first value moves every cut by a byte.
+        for (shift, blank) in (1..8).flat_map(|shift| [(shift, 0), (shift, 2500)]) {
+            let cell = |row: usize| if row == blank { String::new() } else { row.to_string() };
+            let lines = ["z".into(), "0".repeat(shift)].into_iter().chain((1..3000).map(cell));
+            let vector = read(&lines.map(|line| line + end).collect::<String>(), None)?;
+            let found = vector.values().iter().map(|v| (!v.is_nan()).then_some(*v as usize));
+            assert!(found.eq((0..3000).map(|row| (row == 0 || row != blank).then_some(row))));
+        }
+    }
     Ok(())
 }
 

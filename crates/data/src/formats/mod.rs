@@ -77,9 +77,12 @@ pub(crate) fn read(input: TableFile, roles: Roles) -> Result<Grid, DataError> {
     Ok(grid)
 }
 
-/// Turns a decoder's complaint into ours.
+/// Turns a decoder's complaint into ours, without the lines in which some quote the file.
 fn damaged<E: ToString>(format: &'static str) -> impl Fn(E) -> DataError {
-    move |error| DataError::Damaged { format, cause: error.to_string() }
+    move |error| {
+        let cause = error.to_string().lines().next().unwrap_or_default().to_owned();
+        DataError::Damaged { format, cause }
+    }
 }
 
 /// Runs a decoder that may meet impossible input with a panic, and not an error.

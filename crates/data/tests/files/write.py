@@ -26,15 +26,9 @@ clean.to_csv("clean.csv.gz")
 rows = [list(clean.columns), *clean.values.tolist()]
 
 # Parquet
-clean.set_axis([9, 4, 7, 1]).astype({"soil": "category"}).to_parquet(
-    "clean_index.parquet"
-)
-clean.set_axis(pd.Index([9, 4, 7, 1], name="plot")).to_parquet(
-    "clean_named_index.parquet"
-)
-pl.DataFrame(clean.to_dict("list")).write_parquet(
-    "clean_polars.parquet", compression="zstd"
-)
+clean.set_axis([9, 4, 7, 1]).astype({"soil": "category"}).to_parquet("clean_index.parquet")
+clean.set_axis(pd.Index([9, 4, 7, 1], name="plot")).to_parquet("clean_named_index.parquet")
+pl.DataFrame(clean.to_dict("list")).write_parquet("clean_polars.parquet", compression="zstd")
 pq.write_table(
     pa.table(clean.to_dict("list")),
     "clean_codecs.parquet",
@@ -87,9 +81,7 @@ def workbook(name, hidden=(), **sheets):
 
 clean.to_excel("clean_offset.xlsx", startrow=2, startcol=3, engine="xlsxwriter")
 typed_in = [["Trial", 7], [], rows[0], ["1,5", " sand ", 2], [], *rows[2:]]
-workbook(
-    "clean_sheets.xlsx", ["Old"], About=[["Notes"]], Empty=[], Old=rows, Data=typed_in
-)
+workbook("clean_sheets.xlsx", ["Old"], About=[["Notes"]], Empty=[], Old=rows, Data=typed_in)
 workbook(
     "sheets.xlsx",
     North=rows,
@@ -103,6 +95,7 @@ workbook(
     ],
     Stray=[["a", "w"], [1, 2], [3, 4, None, "check"], [5, 6]],
 )
+workbook("column.xlsx", Data=[[], ["z"], [0.5], [], [], [-2]])
 
 # NumPy
 x = np.array([[1, 0], [2, 5], [3, 100]])
@@ -110,9 +103,7 @@ y = np.array([7, 8, 9])
 np.save("big_endian.npy", np.c_[x, y].astype(">f8"))
 np.save("fortran.npy", np.asfortranarray(np.c_[x, y].astype("f2")))
 np.savez("plain.npz", X=x.astype("u1"), y=y.astype("f4"), beta=np.ones(3))
-np.savez_compressed(
-    "compressed.npz", y=y[:, None], X=np.asfortranarray(x.astype(">i2"))
-)
+np.savez_compressed("compressed.npz", y=y[:, None], X=np.asfortranarray(x.astype(">i2")))
 np.savez("unnamed.npz", x, y)
 np.savez("uneven.npz", X=x, y=y[:2])
 np.save("complex.npy", np.c_[x, y] * 1j)

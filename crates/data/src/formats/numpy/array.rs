@@ -1,32 +1,34 @@
 //! One array in NumPy's format.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 
 use npyz::half::f16;
-use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
 use crate::DataError;
+use crate::error::excerpt;
 use crate::formats::damaged;
 use crate::grid::Grid;
 
 /// How many values are decoded before they are dealt to their columns.
 const BATCH: usize = 1 << 16;
-
-type Decoder<R> = fn(Array<R>, &mut Grid, usize) -> Result<(), DataError>;
+/// NumPy's own limit, when it loads a file.
+const LONGEST_HEADER: u32 = 10_000;
 
 /// A vector or a matrix whose header has been read.
-pub(super) struct Array<R: Read> {
-    file: NpyFile<BufReader<R>>,
-    decoder: Decoder<R>,
+pub(super) struct Array<R> {
+    bytes: R,
+    item: Item,
+    order: Order,
     pub(super) rows: usize,
     pub(super) columns: usize,
 }
 
 impl<R: Read> Array<R> {
     /// Reads the header from `bytes`, of which there are `length` if that is known.
-    pub(super) fn open(bytes: R, length: Option<u64>) -> Result<Self, DataError> {
-        let file = NpyFile::new(BufReader::new(bytes)).map_err(damaged("NumPy"))?;
-        let (rows, columns) = match *file.shape() {
+    pub(super) fn open(mut bytes: R, length: Option<u64>) -> Result<Self, DataError> {
+        let header = read_header(&mut bytes).map_err(damaged("NumPy"))?;
+        let (rows, columns) = match *header.shape() {
             [rows] => (rows, 1),
             [rows, columns] => (rows, columns),
             ref shape => {
@@ -34,9 +36,15 @@ impl<R: Read> Array<R> {
                 return Err(DataError::UnusableArray(fault));
             }
         };
-        let decoder = Self::decoder(&file.dtype())?;
-        let item = file.dtype().num_bytes().unwrap_or(0) as u64;
-        if length.is_some_and(|length| rows.saturating_mul(columns).saturating_mul(item) > length) {
+        let item = Item::of(&header.dtype()).ok_or_else(|| {
+            DataError::UnusableArray(format!(
+                "an array of dtype {} does not hold real numbers of up to 64 bits; \
+                 save it as a float64 array",
+                excerpt(header.dtype().descr().as_bytes())
+            ))
+        })?;
+        let needed = rows.saturating_mul(columns).saturating_mul(item.size as u64);
+        if length.is_some_and(|length| needed > length) {
             return Err(damaged("NumPy")(format!(
                 "it is too short for {rows} by {columns} values"
             )));
@@ -45,96 +53,88 @@ impl<R: Read> Array<R> {
             return Err(DataError::Empty);
         }
         let count = |count| usize::try_from(count).unwrap_or(usize::MAX);
-        Ok(Self { file, decoder, rows: count(rows), columns: count(columns) })
+        Ok(Self { bytes, item, order: header.order(), rows: count(rows), columns: count(columns) })
     }
 
     /// Reads the values into `grid`, from its column `first` on.
-    pub(super) fn read(self, grid: &mut Grid, first: usize) -> Result<(), DataError> {
-        (self.decoder)(self, grid, first)
-    }
-
-    fn decoder(dtype: &DType) -> Result<Decoder<R>, DataError> {
-        let kind = match dtype {
-            DType::Plain(kind) => Some((kind.type_char(), kind.size_field())),
-            _ => None,
-        };
-        match kind {
-            Some((TypeChar::Bool, 1)) => {
-                Ok(|array, grid, first| array.read_as::<bool>(grid, first, f64::from))
-            }
-            Some((TypeChar::Int, 1)) => {
-                Ok(|array, grid, first| array.read_as::<i8>(grid, first, f64::from))
-            }
-            Some((TypeChar::Int, 2)) => {
-                Ok(|array, grid, first| array.read_as::<i16>(grid, first, f64::from))
-            }
-            Some((TypeChar::Int, 4)) => {
-                Ok(|array, grid, first| array.read_as::<i32>(grid, first, f64::from))
-            }
-            Some((TypeChar::Int, 8)) => {
-                Ok(|array, grid, first| array.read_as::<i64>(grid, first, |value| value as f64))
-            }
-            Some((TypeChar::Uint, 1)) => {
-                Ok(|array, grid, first| array.read_as::<u8>(grid, first, f64::from))
-            }
-            Some((TypeChar::Uint, 2)) => {
-                Ok(|array, grid, first| array.read_as::<u16>(grid, first, f64::from))
-            }
-            Some((TypeChar::Uint, 4)) => {
-                Ok(|array, grid, first| array.read_as::<u32>(grid, first, f64::from))
-            }
-            Some((TypeChar::Uint, 8)) => {
-                Ok(|array, grid, first| array.read_as::<u64>(grid, first, |value| value as f64))
-            }
-            Some((TypeChar::Float, 2)) => {
-                Ok(|array, grid, first| array.read_as::<f16>(grid, first, f64::from))
-            }
-            Some((TypeChar::Float, 4)) => {
-                Ok(|array, grid, first| array.read_as::<f32>(grid, first, f64::from))
-            }
-            Some((TypeChar::Float, 8)) => {
-                Ok(|array, grid, first| array.read_as::<f64>(grid, first, f64::from))
-            }
-            _ => Err(DataError::UnusableArray(format!(
-                "an array of dtype {} does not hold real numbers of up to 64 bits; \
-                 save it as a float64 array",
-                dtype.descr()
-            ))),
-        }
-    }
-
-    fn read_as<T: Deserialize>(
-        self,
-        grid: &mut Grid,
-        first: usize,
-        widen: impl Fn(T) -> f64,
-    ) -> Result<(), DataError> {
-        let header = self.file.header().clone();
-        let mut bytes = self.file.into_inner();
-        let by_column = header.order() == Order::Fortran;
-        let file = NpyFile::with_header(header, &mut bytes);
-        let mut values = file.data::<T>().map_err(damaged("NumPy"))?;
-        let mut batch = Vec::new();
+    pub(super) fn read(mut self, grid: &mut Grid, first: usize) -> Result<(), DataError> {
+        let Item { size, is_big_endian, widen } = self.item;
+        let (mut bytes, mut values) = (Vec::new(), Vec::new());
         // In Fortran's order each column is a matrix of its own.
-        let width = if by_column { 1 } else { self.columns };
+        let width = if self.order == Order::Fortran { 1 } else { self.columns };
         let step = BATCH.div_ceil(width);
         for left in (first..first + self.columns).step_by(width) {
             for above in (0..self.rows).step_by(step) {
-                batch.clear();
-                for value in values.by_ref().take(step.min(self.rows - above) * width) {
-                    batch.push(widen(value.map_err(damaged("NumPy"))?));
+                bytes.resize(step.min(self.rows - above) * width * size, 0);
+                self.bytes.read_exact(&mut bytes).map_err(damaged("NumPy"))?;
+                if is_big_endian {
+                    bytes.chunks_exact_mut(size).for_each(<[u8]>::reverse);
                 }
+                values.clear();
+                widen(&bytes, &mut values);
                 for index in 0..width {
-                    for (row, &value) in (above + 1..).zip(batch[index..].iter().step_by(width)) {
-                        grid.set_number(left + index, row, value)?;
-                    }
+                    let column = values.chunks_exact(width).map(|row| row[index]);
+                    grid.set_numbers(left + index, above, column)?;
                 }
             }
         }
         // Reading to the end is also what makes gzip and zip test their checksums.
-        match io::copy(&mut bytes, &mut io::sink()).map_err(damaged("NumPy"))? {
+        match io::copy(&mut self.bytes, &mut io::sink()).map_err(damaged("NumPy"))? {
             0 => Ok(()),
             surplus => Err(damaged("NumPy")(format!("{surplus} bytes follow its array"))),
         }
+    }
+}
+
+fn read_header(bytes: &mut impl Read) -> io::Result<NpyHeader> {
+    // The parser would set aside as much memory as the header claims to need.
+    let mut start = [0; 12];
+    bytes.read_exact(&mut start)?;
+    let length = match start {
+        [.., 1, _, low, high, _, _] => u16::from_le_bytes([low, high]).into(),
+        [.., a, b, c, d] => u32::from_le_bytes([a, b, c, d]),
+    };
+    if length > LONGEST_HEADER {
+        return Err(io::Error::other(format!("its header claims {length} bytes")));
+    }
+    NpyHeader::from_reader(start.chain(bytes))
+}
+
+/// How one value is stored.
+struct Item {
+    size: usize,
+    is_big_endian: bool,
+    /// Appends the values that are in little-endian bytes.
+    widen: fn(&[u8], &mut Vec<f64>),
+}
+
+impl Item {
+    fn of(dtype: &DType) -> Option<Self> {
+        fn each<const SIZE: usize>(
+            from: &[u8],
+            to: &mut Vec<f64>,
+            value: impl Fn([u8; SIZE]) -> f64,
+        ) {
+            to.extend(from.as_chunks().0.iter().map(|&bytes| value(bytes)));
+        }
+        use TypeChar::{Bool, Float, Int, Uint};
+        let DType::Plain(kind) = dtype else { return None };
+        let size = kind.num_bytes()?;
+        let widen: fn(&[u8], &mut Vec<f64>) = match (kind.type_char(), size) {
+            (Bool, 1) => |from, to| each(from, to, |[byte]| (byte != 0).into()),
+            (Int, 1) => |from, to| each(from, to, |b| i8::from_le_bytes(b).into()),
+            (Int, 2) => |from, to| each(from, to, |b| i16::from_le_bytes(b).into()),
+            (Int, 4) => |from, to| each(from, to, |b| i32::from_le_bytes(b).into()),
+            (Int, 8) => |from, to| each(from, to, |b| i64::from_le_bytes(b) as f64),
+            (Uint, 1) => |from, to| each(from, to, |[byte]| byte.into()),
+            (Uint, 2) => |from, to| each(from, to, |b| u16::from_le_bytes(b).into()),
+            (Uint, 4) => |from, to| each(from, to, |b| u32::from_le_bytes(b).into()),
+            (Uint, 8) => |from, to| each(from, to, |b| u64::from_le_bytes(b) as f64),
+            (Float, 2) => |from, to| each(from, to, |b| f16::from_le_bytes(b).into()),
+            (Float, 4) => |from, to| each(from, to, |b| f32::from_le_bytes(b).into()),
+            (Float, 8) => |from, to| each(from, to, f64::from_le_bytes),
+            _ => return None,
+        };
+        Some(Self { size, is_big_endian: kind.endianness() == Endianness::Big, widen })
     }
 }

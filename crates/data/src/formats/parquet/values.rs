@@ -63,7 +63,7 @@ fn tick(unit: &TimeUnit) -> i64 {
     }
 }
 
-/// The column being filled, and the row that it has reached.
+/// The column being filled, and how many of its rows are done.
 pub(super) struct Destination<'a> {
     pub(super) grid: &'a mut Grid,
     pub(super) column: usize,
@@ -81,9 +81,9 @@ pub(super) fn read(
     let meaning = Meaning::of(descriptor);
     let unsigned = meaning == Meaning::Unsigned;
     match reader {
-        BoolColumnReader(from) => to.fill(from, rows, |to, &value| to.number(value.into())),
-        FloatColumnReader(from) => to.fill(from, rows, |to, &value| to.number(value.into())),
-        DoubleColumnReader(from) => to.fill(from, rows, |to, &value| to.number(value)),
+        BoolColumnReader(from) => to.fill_numbers(from, rows),
+        FloatColumnReader(from) => to.fill_numbers(from, rows),
+        DoubleColumnReader(from) => to.fill_numbers(from, rows),
         Int32ColumnReader(from) => to.fill(from, rows, |to, &value| {
             to.integer(if unsigned { value.cast_unsigned().into() } else { value.into() }, meaning)
         }),
@@ -102,10 +102,34 @@ pub(super) fn read(
 
 impl Destination<'_> {
     fn fill<T: DataType>(
+        self,
+        reader: ColumnReaderImpl<T>,
+        rows: usize,
+        push: impl Fn(&mut Self, &T::T) -> Result<(), DataError>,
+    ) -> Result<(), DataError> {
+        self.fill_runs(reader, rows, |to, values| {
+            values.iter().try_for_each(|value| push(to, value).map(|()| to.row += 1))
+        })
+    }
+
+    fn fill_numbers<T: DataType<T: Copy + Into<f64>>>(
+        self,
+        reader: ColumnReaderImpl<T>,
+        rows: usize,
+    ) -> Result<(), DataError> {
+        self.fill_runs(reader, rows, |to, values| {
+            to.grid.set_numbers(to.column, to.row, values.iter().map(|&value| value.into()))?;
+            to.row += values.len();
+            Ok(())
+        })
+    }
+
+    /// Has `push` add each run of values between nulls.
+    fn fill_runs<T: DataType>(
         mut self,
         mut reader: ColumnReaderImpl<T>,
         rows: usize,
-        push: impl Fn(&mut Self, &T::T) -> Result<(), DataError>,
+        push: impl Fn(&mut Self, &[T::T]) -> Result<(), DataError>,
     ) -> Result<(), DataError> {
         let (mut levels, mut values, end) = (Vec::new(), Vec::new(), self.row + rows);
         while self.row < end {
@@ -114,28 +138,29 @@ impl Destination<'_> {
             let (count, ..) = reader
                 .read_records(BATCH.min(end - self.row), Some(&mut levels), None, &mut values)
                 .map_err(damaged(FORMAT))?;
-            if count == 0 {
+            // Nulls have level 0 and no value.
+            let nulls = levels.iter().filter(|&&level| level == 0).count();
+            if count == 0 || values.len() + nulls != count {
                 return Err(damaged(FORMAT)(format!("a column ends at row {}", self.row)));
             }
-            // Nulls have level 0 and no value. A column that allows none has no levels.
-            let mut values = values.iter();
-            for index in 0..count {
+            let mut rest = &values[..];
+            for run in levels.split(|&level| level == 0).take(nulls) {
+                push(&mut self, &rest[..run.len()])?;
+                rest = &rest[run.len()..];
+                self.text(b"")?;
                 self.row += 1;
-                match if levels.get(index) == Some(&0) { None } else { values.next() } {
-                    Some(value) => push(&mut self, value)?,
-                    None => self.text(b"")?,
-                }
             }
+            push(&mut self, rest)?;
         }
         Ok(())
     }
 
     fn number(&mut self, value: f64) -> Result<(), DataError> {
-        self.grid.set_number(self.column, self.row, value)
+        self.grid.set_number(self.column, self.row + 1, value)
     }
 
     fn text(&mut self, text: impl AsRef<[u8]>) -> Result<(), DataError> {
-        self.grid.set_text(self.column, self.row, text.as_ref())
+        self.grid.set_text(self.column, self.row + 1, text.as_ref())
     }
 
     fn integer(&mut self, value: i128, meaning: Meaning) -> Result<(), DataError> {

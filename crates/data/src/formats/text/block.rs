@@ -59,8 +59,6 @@ pub(super) struct Block {
     values: Vec<f64>,
     /// The index and text of each cell that its column must judge.
     others: Vec<(usize, Range<usize>)>,
-    /// How many rows came before its first blank line.
-    first_gap: Option<usize>,
 }
 
 impl Block {
@@ -68,7 +66,6 @@ impl Block {
         self.values.clear();
         self.others.clear();
         self.respelt.clear();
-        self.first_gap = None;
         if plan.mark != Some(b'.') {
             let comma = if plan.mark == Some(b',') { b'.' } else { b',' };
             self.respelt.extend(self.text.iter().map(|&byte| match byte {
@@ -81,20 +78,21 @@ impl Block {
     }
 
     fn parse_rows(&mut self, plan: &Plan) -> Option<usize> {
-        let Self { text, respelt, values, others, first_gap, .. } = self;
+        let Self { text, respelt, values, others, .. } = self;
         let (text, digits) = (&text[..], if respelt.is_empty() { &text[..] } else { &respelt[..] });
         // Where commas have both uses, a number could run on into the next cell.
         let numbers_end_cells = plan.mark != Some(plan.separator);
+        // In a single column, what a blank line means depends on the lines below it.
+        let is_single = plan.numeric.len() == 1;
         let (mut at, mut rows) = (0, 0);
         while at < text.len() {
             if let Some(next_line) = plan.skip_blanks(text, at) {
-                let ends_crlf = text[at] == b'\n' && (at == 0 || text[at - 1] == b'\r');
-                *first_gap = first_gap.or((!ends_crlf).then_some(rows));
+                if is_single && !(at > 0 && text[at - 1..=at] == *b"\r\n") {
+                    return None;
+                }
                 at = next_line;
                 continue;
             }
-            // In a single column, this is how a missing value is told from a blank line.
-            let is_empty_cell = plan.numeric.len() == 1 && text[at] == b'"';
             let (first_other, mut ender) = (others.len(), plan.separator);
             for &numeric in &plan.numeric {
                 if ender != plan.separator {
@@ -129,10 +127,12 @@ impl Block {
                 at = plan.skip_blanks(text, at)?;
             }
             let unparsed = &others[first_other..];
-            if !is_empty_cell
-                && unparsed.len() == plan.numeric.len()
+            if unparsed.len() == plan.numeric.len()
                 && unparsed.iter().all(|(_, cell)| is_blank(&text[cell.clone()]))
             {
+                if is_single {
+                    return None;
+                }
                 values.truncate(values.len() - unparsed.len());
                 others.truncate(first_other);
             } else {
@@ -141,27 +141,34 @@ impl Block {
         }
         Some(rows)
     }
+}
 
-    /// Adds the block's `rows` to `grid`, judging the other cells in the order of the file.
-    pub(super) fn store(&self, rows: usize, grid: &mut Grid) -> Result<(), DataError> {
-        let width = grid.columns.len();
-        let mut numbers = vec![rows; width];
-        self.others.iter().for_each(|(position, _)| numbers[position % width] -= 1);
-        for (index, column) in grid.columns.iter_mut().enumerate().filter(|&(i, _)| numbers[i] > 0)
-        {
-            column.count_numbers(numbers[index]);
-            let cells = &mut grid.store[column.slot][grid.rows..];
-            iter::zip(cells, self.values.chunks_exact(width))
-                .for_each(|(to, row)| *to = row[index]);
+/// Adds the rows of plain `blocks` to `grid`, which has room for them.
+pub(super) fn store(blocks: &[Block], grid: &mut Grid) -> Result<(), DataError> {
+    /// In a wide table a block has few rows, so all the blocks go to these columns before the next.
+    const COLUMNS_AT_ONCE: usize = 64;
+    let width = grid.columns.len();
+    for (first, columns) in
+        iter::zip((0..).step_by(COLUMNS_AT_ONCE), grid.columns.chunks(COLUMNS_AT_ONCE))
+    {
+        let mut above = grid.rows;
+        for block in blocks {
+            let rows = block.values.chunks_exact(width);
+            for (index, column) in iter::zip(first.., columns).filter(|(_, c)| c.has_numbers()) {
+                let cells = &mut grid.store[column.slot][above..];
+                iter::zip(cells, rows.clone()).for_each(|(cell, row)| *cell = row[index]);
+            }
+            above += rows.len();
         }
-        for (position, cell) in &self.others {
-            let row = grid.rows + position / width + 1;
-            grid.set_text(position % width, row, &self.text[cell.clone()])?;
-        }
-        grid.has_gaps |= self.first_gap.is_some_and(|gap| gap < rows && grid.rows + gap > 0);
-        grid.rows += rows;
-        Ok(())
     }
+    for block in blocks {
+        for (position, cell) in &block.others {
+            let row = grid.rows + position / width + 1;
+            grid.set_text(position % width, row, &block.text[cell.clone()])?;
+        }
+        grid.rows += block.values.len() / width;
+    }
+    Ok(())
 }
 
 fn ordinary_number(cell: &[u8]) -> Option<f64> {

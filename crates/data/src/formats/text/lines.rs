@@ -4,7 +4,7 @@ use std::io::Read;
 use std::mem;
 
 use super::LONGEST_ROW;
-use super::block::{Block, Plan};
+use super::block::{self, Block, Plan};
 use super::extent::Extent;
 use crate::DataError;
 use crate::grid::Grid;
@@ -28,16 +28,14 @@ pub(super) fn read(
     loop {
         lines.fill_batch(&mut next)?;
         let plan = &Plan::new(grid, separator);
-        let stored = rayon::in_place_scope(|scope| {
+        let (stored, rows) = (parsed.iter().map_while(|block| block.rows))
+            .fold((0, 0), |(blocks, rows), more| (blocks + 1, rows + more));
+        bytes_stored += parsed[..stored].iter().map(|block| block.text.len()).sum::<usize>();
+        let extent = extent.filter(|_| bytes_stored >= BATCH_BYTES);
+        grid.grow(rows, extent.map(|extent| extent.expected_rows(grid.rows + rows, bytes_stored)))?;
+        rayon::in_place_scope(|scope| {
             next.iter_mut().for_each(|block| scope.spawn(move |_| block.parse(plan)));
-            for (index, block) in parsed.iter().enumerate() {
-                let Some(rows) = block.rows else { return Ok(index) };
-                bytes_stored += block.text.len();
-                let extent = extent.filter(|_| bytes_stored >= BATCH_BYTES);
-                grid.grow(rows, extent.map(|e| e.expected_rows(grid.rows + rows, bytes_stored)))?;
-                block.store(rows, grid)?;
-            }
-            Ok::<_, DataError>(parsed.len())
+            block::store(&parsed[..stored], grid)
         })?;
         if stored < parsed.len() {
             let unused = parsed[stored..].iter().chain(&next).flat_map(|block| &block.text);
@@ -86,7 +84,10 @@ impl<R: Read> Lines<R> {
                 lines.extend((start > 0).then_some(b'\n'));
                 return Ok(());
             }
-            if let Some(end) = memchr::memrchr2(b'\n', b'\r', &lines[start..]) {
+            // Carriage returns at the very end may be part of a longer line end.
+            let sure =
+                lines[start..].iter().rposition(|&byte| byte != b'\r').map_or(0, |at| at + 1);
+            if let Some(end) = memchr::memrchr2(b'\n', b'\r', &lines[start..][..sure]) {
                 self.partial.extend(lines.drain(start + end + 1..));
                 return Ok(());
             }

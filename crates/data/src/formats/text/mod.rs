@@ -25,9 +25,7 @@ use crate::grid::{Grid, Roles};
 const LONGEST_ROW: usize = 1 << 26;
 
 pub(super) fn read(mut source: Source, header: &Header, roles: Roles) -> Result<Grid, DataError> {
-    // The length of UTF-16 is no guide to that of the text.
-    let is_utf16 = matches!(source.peek(1)?[..], [0xfe | 0xff]);
-    let extent = if is_utf16 { None } else { Extent::of(&mut source)? };
+    let extent = Extent::of(&mut source)?;
     let mut text =
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
     let (mut sample, whole_lines) = read_sample(&mut text)?;
@@ -91,12 +89,23 @@ fn read_header(
     let mut records = reader.into_byte_records();
     let mut rest = records.by_ref().map_while(Result::ok).filter(filled);
     let first = rest.nth(layout.title_records).ok_or(DataError::Empty)?;
-    let end = records.reader().position().byte();
+    let end = records.reader().position().byte() as usize;
     let second = records.map_while(Result::ok).find(filled);
     let row_names = layout.implicit_row_names.then_some(&b""[..]);
     let names = layout::names(row_names.into_iter().chain(&first))?;
+    let count = |from: usize, is_counted: fn(&u8) -> bool| {
+        sample[from..].iter().take_while(|byte| is_counted(byte)).count()
+    };
     Ok(match header.stand_in(&names, second.as_ref())? {
-        Some(names) => (names, first.position().map_or(0, csv::Position::byte) as usize),
-        None => (names, end as usize),
+        // The parser counts the empty lines above a record as part of it.
+        Some(names) => {
+            let start = first.position().map_or(0, csv::Position::byte) as usize;
+            (names, start + count(start, is_line_end))
+        }
+        // And it stops at the first byte of a line end.
+        None => {
+            let feed = end - 1 + count(end - 1, |&byte| byte == b'\r');
+            (names, if sample.get(feed) == Some(&b'\n') { feed + 1 } else { end })
+        }
     })
 }

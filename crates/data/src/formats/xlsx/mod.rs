@@ -106,14 +106,16 @@ impl<'a> Sheet<'a> {
     ) -> Result<Option<Self>, DataError> {
         let mut rest = Rows::new(book.worksheet_cells_reader(name).map_err(damaged(FORMAT))?);
         let mut sample: Vec<Row> = rest.by_ref().take(SAMPLE_RECORDS).collect::<Result<_, _>>()?;
-        let Some(width) = sample.iter().flatten().map(|(index, _)| index + 1).max() else {
+        let cells = sample.iter().flat_map(|row| &row.cells);
+        let Some(width) = cells.map(|(index, _)| index + 1).max() else {
             return Ok(None);
         };
         let records: Vec<ByteRecord> = sample.iter().map(|row| record(row, width)).collect();
         let first = layout::header(&records, width);
-        let left = sample[first..].iter().map(|row| row[0].0).min().unwrap_or(0);
+        let left = sample[first..].iter().map(|row| row.cells[0].0).min().unwrap_or(0);
         let names = layout::names(records[first].iter().skip(left))?;
         let stand_in = header.stand_in(&names, records.get(first + 1))?;
+        sample[first].blank_above = 0;
         sample.drain(..first + usize::from(stand_in.is_none()));
         Ok(Some(Self { names: stand_in.unwrap_or(names), title_rows: first, left, sample, rest }))
     }
@@ -122,8 +124,10 @@ impl<'a> Sheet<'a> {
         let Self { names, title_rows, left, sample, rest } = self;
         let mut grid = Grid::new(names.clone(), roles(&names)?)?;
         grid.title_lines = title_rows;
-        for cells in sample.into_iter().map(Ok).chain(rest) {
-            let mut cells = cells?.into_iter().peekable();
+        for row in sample.into_iter().map(Ok).chain(rest) {
+            let Row { blank_above, cells } = row?;
+            let mut cells = cells.into_iter().peekable();
+            grid.add_blank_rows(blank_above)?;
             grid.grow(1, None)?;
             grid.rows += 1;
             let row = grid.rows;
@@ -156,6 +160,6 @@ impl<'a> Sheet<'a> {
 /// The row as it would be in a CSV file of `width` columns.
 fn record(row: &Row, width: usize) -> ByteRecord {
     let mut cells = vec![String::new(); width];
-    row.iter().for_each(|(index, cell)| cells[*index] = cell.text().into_owned());
+    row.cells.iter().for_each(|(index, cell)| cells[*index] = cell.text().into_owned());
     cells.into()
 }

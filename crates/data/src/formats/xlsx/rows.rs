@@ -30,8 +30,14 @@ impl Cell<'_> {
     }
 }
 
-/// The cells that are not blank, each with its column's index.
-pub(super) type Row<'a> = Vec<(usize, Cell<'a>)>;
+/// A row that is not blank.
+#[derive(Default)]
+pub(super) struct Row<'a> {
+    /// How many blank rows are right above it.
+    pub(super) blank_above: usize,
+    /// The cells that are not blank, each with its column's index.
+    pub(super) cells: Vec<(usize, Cell<'a>)>,
+}
 
 pub(super) struct Rows<'a, R: Read + Seek> {
     reader: XlsxCellReader<'a, R>,
@@ -43,7 +49,7 @@ pub(super) struct Rows<'a, R: Read + Seek> {
 
 impl<'a, R: Read + Seek> Rows<'a, R> {
     pub(super) fn new(reader: XlsxCellReader<'a, R>) -> Self {
-        Self { reader, row: Vec::new(), index: 0, ended: false }
+        Self { reader, row: Row::default(), index: 0, ended: false }
     }
 
     fn next_row(&mut self) -> Result<Option<Row<'a>>, DataError> {
@@ -56,20 +62,25 @@ impl<'a, R: Read + Seek> Rows<'a, R> {
             let (index, column) = record.pos;
             let in_order = self
                 .row
+                .cells
                 .last()
                 .is_none_or(|&(last, _)| (self.index, last) < (index, column as usize));
             if !in_order || column >= MOST_COLUMNS {
                 return Err(damaged(FORMAT)("a cell is out of place"));
             }
-            let complete = (index != self.index).then(|| std::mem::take(&mut self.row));
+            let complete = (index != self.index).then(|| {
+                let next =
+                    Row { blank_above: (index - self.index - 1) as usize, cells: Vec::new() };
+                std::mem::replace(&mut self.row, next)
+            });
             self.index = index;
-            self.row.push((column as usize, cell));
-            if let Some(row) = complete.filter(|row| !row.is_empty()) {
+            self.row.cells.push((column as usize, cell));
+            if let Some(row) = complete.filter(|row| !row.cells.is_empty()) {
                 return Ok(Some(row));
             }
         }
         self.ended = true;
-        Ok(Some(std::mem::take(&mut self.row)).filter(|row| !row.is_empty()))
+        Ok(Some(std::mem::take(&mut self.row)).filter(|row| !row.cells.is_empty()))
     }
 }
 
