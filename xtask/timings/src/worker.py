@@ -12,10 +12,12 @@ import time
 import traceback
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from sparsebound import BestSubset, Model, PenalizedRegression, bounds, denoise, fdr, plan, simulate
+import sparsebound
+from sparsebound import BestSubset, Model, PenalizedRegression, bounds
 
 THREADS, LEAST_TIME, CLOCK = int(sys.argv[1]), float(sys.argv[2]), getattr(time, sys.argv[3])
 
@@ -26,7 +28,8 @@ def prepare(job, files, options):
     path = files[-1] if files else options.pop("table", None)
     options = {k: json.loads(v) if v[0].isdigit() else v for k, v in options.items()}
     report = options.pop("report", None)
-    data = pd.read_csv(path) if path else None
+    data: Any = pd.read_csv(path) if path else None
+    call: Any
     if job == "predict":
         return partial(Model.load(files[0]).predict, data)
     if job == "bounds" and data is None:
@@ -42,7 +45,7 @@ def prepare(job, files, options):
         selects = "folds" in options or "alpha" in options
         call = partial(estimator.fit if selects else estimator.path, data, y)
     else:
-        function = {"denoise": denoise, "fdr": fdr, "plan": plan, "simulate": simulate}[job]
+        function = getattr(sparsebound, job)
         call = partial(function, *[data["y"].to_numpy()] if files else [], **options)
     return (lambda: call().save_report(report)) if report else call
 
@@ -74,7 +77,7 @@ for line in sys.stdin:
             call = prepare(**json.loads(line))
             print(json.dumps(call and measure(call)), flush=True)
             os._exit(0)
-        except BaseException:
+        except BaseException:  # noqa: BLE001, since a fork must never go on with the loop
             traceback.print_exc()
             os._exit(1)
     if os.wait()[1]:

@@ -19,7 +19,7 @@ from sklearn.linear_model import ElasticNet, Ridge
 from sortedl1 import Slope
 
 ALPHAS = [1.0, 0.3, 0.05]
-cases = []
+cases: list[dict[str, object]] = []
 
 
 class Table:
@@ -41,9 +41,7 @@ class Table:
         unused = [c for c in ("w", "fold") if f" {c} " not in f" {options} "]
         options += "".join(f" --exclude {column}" for column in unused)
         # At the first lambda, rounding can leave glmnet a coefficient of 1e-15.
-        fits = [
-            [float(f"{b:.10g}") if abs(b) > 1e-13 else 0 for b in fit] for fit in fits
-        ]
+        fits = [[float(f"{b:.10g}") if abs(b) > 1e-13 else 0 for b in fit] for fit in fits]
         case = {"file": self.name, "source": source, "options": options.strip()}
         cases.append(case | others | {"fits": fits})
 
@@ -84,25 +82,20 @@ class Table:
 
 
 def by_glmnet(table):
-    net = (
-        "s <- rms(y - mean(y)); k <- r + (1 - r) * s; g(lambda = a * k, alpha = r / k)"
-    )
+    net = "s <- rms(y - mean(y)); k <- r + (1 - r) * s; g(lambda = a * k, alpha = r / k)"
     for options, call in {
         "": "g(lambda = a)",
         "--weights w": "g(lambda = a, weights = d$w)",
         "--no-standardize": "g(lambda = a, standardize = FALSE)",
         "--l1-ratio 0.4": f"r <- 0.4; {net}",
         "--l1-ratio 0": f"r <- 0; {net}",
-        "--include x3,x6": "f <- 1 - 1:p %in% c(3, 6);"
-        "g(lambda = a * mean(f), penalty.factor = f)",
+        "--include x3,x6": "f <- 1 - 1:p %in% c(3, 6);g(lambda = a * mean(f), penalty.factor = f)",
         "--no-intercept": "f <- apply(x, 2, function(v) rms(v) / rms(v - mean(v)));"
         "g(lambda = a * mean(f), penalty.factor = f, intercept = FALSE)",
     }.items():
         table.add_at_alphas("glmnet", options, table.in_r(f"show(coef({{{call}}}))"))
 
-    relaxed = (
-        "glmnet(x, y, lambda = a, thresh = 1e-24, maxit = 1e8, relax = TRUE, maxp = p)"
-    )
+    relaxed = "glmnet(x, y, lambda = a, thresh = 1e-24, maxit = 1e8, relax = TRUE, maxp = p)"
     fits = table.in_r(f"show(coef({relaxed}, gamma = 0.25))")
     table.add_at_alphas("glmnet", "--penalty relaxed --blend 0.25", fits)
 
@@ -125,15 +118,10 @@ def by_sklearn(table):
         ("--weights w", table.w, True),
         ("--no-intercept", None, False),
     ]:
-        nets = [
-            ElasticNet(a, l1_ratio=0.7, fit_intercept=intercept, **tight)
-            for a in ALPHAS
-        ]
+        nets = [ElasticNet(a, l1_ratio=0.7, fit_intercept=intercept, **tight) for a in ALPHAS]
         nets = [net.fit(table.x, table.y, sample_weight=weights) for net in nets]
         fits = [[net.intercept_, *net.coef_] for net in nets]
-        table.add_at_alphas(
-            "scikit-learn", f"--l1-ratio 0.7 --no-standardize {options}", fits
-        )
+        table.add_at_alphas("scikit-learn", f"--l1-ratio 0.7 --no-standardize {options}", fits)
 
     def lasso(z, y, alpha):
         return ElasticNet(alpha, l1_ratio=1, **tight).fit(z, y).coef_
@@ -145,9 +133,7 @@ def by_sklearn(table):
     table.add_at_alphas("scikit-learn", "", fits)
     table.add_at_alphas("scikit-learn", "--l1-ratio 0", table.standardized(ridge))
     ones = np.ones(len(table.y))
-    refits = [
-        table.least_squares(list(np.flatnonzero(fit[1:])), ones)[1] for fit in fits
-    ]
+    refits = [table.least_squares(list(np.flatnonzero(fit[1:])), ones)[1] for fit in fits]
     table.add_at_alphas("scikit-learn and numpy", "--penalty relaxed", refits)
 
 
@@ -155,19 +141,18 @@ def by_sortedl1(table):
     def slope(x, y, alpha, **options):
         return Slope(alpha=alpha, tol=1e-13, max_iter=10**7, **options).fit(x, y)
 
-    for options, settings in {
+    variants: dict[str, dict[str, object]] = {
         "": {"centering": "mean", "scaling": "sd"},
         "--level 0.3 --no-standardize": {"centering": "mean", "q": 0.3},
-    }.items():
+    }
+    for options, settings in variants.items():
         models = [slope(table.x, table.y, alpha, **settings) for alpha in ALPHAS]
         fits = [[*np.ravel(m.intercept_), *np.ravel(m.coef_)] for m in models]
         table.add_at_alphas("sortedl1", f"--penalty slope {options}", fits)
 
     def with_x1_free(z, y, alpha):
         apart = np.eye(len(y)) - np.outer(z[:, 0], z[:, 0]) / len(y)
-        b = np.ravel(
-            slope(apart @ z[:, 1:], apart @ y, alpha, fit_intercept=False).coef_
-        )
+        b = np.ravel(slope(apart @ z[:, 1:], apart @ y, alpha, fit_intercept=False).coef_)
         return [z[:, 0] @ (y - z[:, 1:] @ b) / len(y), *b]
 
     fits = table.standardized(with_x1_free, weighted=True)
@@ -186,9 +171,7 @@ def by_skglm(table):
             # The objective is then convex, and so has one stationary point.
             assert np.linalg.eigvalsh(z.T @ z / len(y))[0] > bend
             solver = AndersonCD(tol=1e-13, fit_intercept=False)
-            model = GeneralizedLinearEstimator(
-                Quadratic(), penalty(alpha, gamma), solver
-            )
+            model = GeneralizedLinearEstimator(Quadratic(), penalty(alpha, gamma), solver)
             return model.fit(z, y).coef_
 
         fits = table.standardized(solve, weighted="weights" in options)
@@ -203,9 +186,7 @@ def by_numpy(table):
         fits = [table.least_squares(chosen, w)[1]]
         while len(chosen) < 6:
             others = [[*chosen, j] for j in range(table.x.shape[1]) if j not in chosen]
-            chosen = min(
-                others, key=lambda columns, w=w: table.least_squares(columns, w)[0]
-            )
+            chosen = others[np.argmin([table.least_squares(each, w)[0] for each in others])]
             fits.append(table.least_squares(chosen, w)[1])
         table.add("numpy", f"--penalty forward --max-size 6 {options}", fits)
 
@@ -218,8 +199,6 @@ by_skglm(tall)
 
 versions = [f"{name} {version(name)}" for name in ("scikit-learn", "skglm", "sortedl1")]
 glmnet = ["Rscript", "-e", 'cat("glmnet", format(packageVersion("glmnet")))']
-origin = ", ".join(
-    ["Written by write.py", subprocess.check_output(glmnet, text=True), *versions]
-)
+origin = ", ".join(["Written by write.py", subprocess.check_output(glmnet, text=True), *versions])
 lines = ",\n".join(json.dumps(case) for case in cases)
 Path("expected.json").write_text(f'{{"origin": "{origin}", "cases": [\n{lines}\n]}}\n')
