@@ -25,12 +25,15 @@ mod simulate;
 mod vector;
 
 use std::ffi::OsString;
+use std::num::NonZero;
+use std::{env, thread};
 
 use anyhow::anyhow;
 use clap::{CommandFactory, Parser, Subcommand};
+use sparsebound::data::how_many_fit;
 
 /// The exit status for bad input or options.
-const BAD_INPUT: u8 = 2;
+pub const BAD_INPUT: u8 = 2;
 
 /// Sparse estimation that shows its evidence.
 #[derive(Parser)]
@@ -94,9 +97,20 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     }
 }
 
+/// The threads that were `asked` for, or as many as leave most of the memory for the work.
+fn threads(asked: Option<u16>) -> usize {
+    /// Eight times a thread's stack.
+    const BYTES_EACH: f64 = 16e6;
+    let from_rayon = || env::var("RAYON_NUM_THREADS").ok()?.parse::<NonZero<usize>>().ok();
+    let every_core =
+        || from_rayon().or(thread::available_parallelism().ok()).map_or(1, NonZero::get);
+    let wanted = asked.map_or_else(every_core, usize::from);
+    how_many_fit(BYTES_EACH, wanted, String::new).unwrap_or(1)
+}
+
 fn execute(cli: Cli) -> anyhow::Result<()> {
     // A pool of our own, since the global one hangs in a process that has forked.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads(cli.threads));
     let refused = |error| anyhow!("cannot start the threads: {error}; try a lower --threads");
     pool.build().map_err(refused)?.install(|| match cli.command {
         Command::Select(args) => select::run(*args),

@@ -111,3 +111,25 @@ fn replicates_that_do_not_fit_side_by_side_take_turns() {
     assert_ends(&capped, 0, "");
     assert_eq!(capped.stdout, run(":", study, &folder).stdout);
 }
+
+#[test]
+fn threads_leave_the_memory_to_the_work() {
+    let folder = folder_with(20, 20_000);
+    let fit = "fit data.csv --response y --alpha 1";
+    let free = run(":", fit, folder.path()).stdout;
+    for (cap, threads) in [("-v 120000", 1), ("-v 120000", 1000), ("-d 100000", 1000)] {
+        let args = format!("{fit} --threads {threads}");
+        let capped = run(&format!("ulimit {cap}"), &args, folder.path());
+        assert_ends(&capped, 0, "");
+        assert_eq!(capped.stdout, free);
+    }
+}
+
+#[test]
+fn memory_that_was_not_foreseen_is_an_error_too() {
+    // JSON takes many times its size.
+    let model =
+        "(echo '['; yes '[0],' | head -n 5000000) | \"$0\" predict - absent.csv --threads 1";
+    let output = run(&format!("ulimit -d 30000; {model}; exit"), "", &std::env::temp_dir());
+    assert_ends(&output, 2, "memory allocation of");
+}
