@@ -195,11 +195,13 @@ fn a_bad_value_far_down_an_array_is_named_with_its_row() {
 }
 
 #[test]
-fn a_damaged_header_is_refused_in_few_words() {
+fn a_damaged_header_is_refused_at_once_and_in_few_words() {
     let read = |file: &[u8]| Dataset::read(file, &Schema::new("x1"));
     assert_refused(read(b"\x93NUMPY\x02\0\xff\xff\xff\xff{"), "claims 4294967295 bytes");
-    let nested = npy(&"[".repeat(9000), "False", std::iter::empty());
-    assert!(read(&nested).unwrap_err().to_string().len() < 200);
+    for shape in ["[".repeat(60), "1 ".repeat(4000)] {
+        let file = npy(&shape, "False", std::iter::empty());
+        assert!(read(&file).unwrap_err().to_string().len() < 200);
+    }
 }
 
 #[test]

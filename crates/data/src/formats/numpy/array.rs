@@ -6,14 +6,11 @@ use npyz::half::f16;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
 use crate::DataError;
-use crate::error::excerpt;
 use crate::formats::damaged;
 use crate::grid::Grid;
 
 /// How many values are decoded before they are dealt to their columns.
 const BATCH: usize = 1 << 16;
-/// NumPy's own limit, when it loads a file.
-const LONGEST_HEADER: u32 = 10_000;
 
 /// A vector or a matrix whose header has been read.
 pub(super) struct Array<R> {
@@ -27,7 +24,7 @@ pub(super) struct Array<R> {
 impl<R: Read> Array<R> {
     /// Reads the header from `bytes`, of which there are `length` if that is known.
     pub(super) fn open(mut bytes: R, length: Option<u64>) -> Result<Self, DataError> {
-        let header = read_header(&mut bytes).map_err(damaged("NumPy"))?;
+        let header = read_header(&mut bytes)?;
         let (rows, columns) = match *header.shape() {
             [rows] => (rows, 1),
             [rows, columns] => (rows, columns),
@@ -36,13 +33,9 @@ impl<R: Read> Array<R> {
                 return Err(DataError::UnusableArray(fault));
             }
         };
-        let item = Item::of(&header.dtype()).ok_or_else(|| {
-            DataError::UnusableArray(format!(
-                "an array of dtype {} does not hold real numbers of up to 64 bits; \
-                 save it as a float64 array",
-                excerpt(header.dtype().descr().as_bytes())
-            ))
-        })?;
+        let dtype = header.dtype();
+        let item =
+            Item::of(&dtype).ok_or_else(|| not_numbers(&format!("dtype {}", dtype.descr())))?;
         let needed = rows.saturating_mul(columns).saturating_mul(item.size as u64);
         if length.is_some_and(|length| needed > length) {
             return Err(damaged("NumPy")(format!(
@@ -86,18 +79,34 @@ impl<R: Read> Array<R> {
     }
 }
 
-fn read_header(bytes: &mut impl Read) -> io::Result<NpyHeader> {
-    // The parser would set aside as much memory as the header claims to need.
+/// The parser would set aside whatever length a header claims, and takes exponential time over
+/// nested brackets.
+fn read_header(bytes: &mut impl Read) -> Result<NpyHeader, DataError> {
+    /// NumPy's own limit, when it loads a file.
+    const LONGEST: u64 = 10_000;
+    /// An array of numbers has two: for the header and for the shape.
+    const MOST_BRACKETS: usize = 6;
     let mut start = [0; 12];
-    bytes.read_exact(&mut start)?;
-    let length = match start {
-        [.., 1, _, low, high, _, _] => u16::from_le_bytes([low, high]).into(),
-        [.., a, b, c, d] => u32::from_le_bytes([a, b, c, d]),
+    bytes.read_exact(&mut start).map_err(damaged("NumPy"))?;
+    let (length, so_far) = match start {
+        [.., 1, _, low, high, _, _] => (u16::from_le_bytes([low, high]).into(), 2),
+        [.., a, b, c, d] => (u64::from(u32::from_le_bytes([a, b, c, d])), 0),
     };
-    if length > LONGEST_HEADER {
-        return Err(io::Error::other(format!("its header claims {length} bytes")));
+    if length > LONGEST {
+        return Err(damaged("NumPy")(format!("its header claims {length} bytes")));
     }
-    NpyHeader::from_reader(start.chain(bytes))
+    let mut header = start.to_vec();
+    bytes.take(length.saturating_sub(so_far)).read_to_end(&mut header).map_err(damaged("NumPy"))?;
+    if header.iter().filter(|byte| b"([{".contains(byte)).count() > MOST_BRACKETS {
+        return Err(not_numbers("records"));
+    }
+    NpyHeader::from_reader(&header[..]).map_err(damaged("NumPy"))
+}
+
+fn not_numbers(kind: &str) -> DataError {
+    DataError::UnusableArray(format!(
+        "an array of {kind} does not hold real numbers of up to 64 bits; save it as a float64 array"
+    ))
 }
 
 /// How one value is stored.

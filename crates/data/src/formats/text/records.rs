@@ -46,7 +46,8 @@ fn read_records(text: &mut dyn Read, separator: u8, grid: &mut Grid) -> Result<(
             continue;
         }
         if found < expected || !(expected..found).all(|surplus| is_blank(&record[surplus])) {
-            return Err(DataError::RaggedRow { row, expected, found, start: excerpt(&record[0]) });
+            let start = excerpt(record[0].trim_ascii());
+            return Err(DataError::RaggedRow { row, expected, found, start });
         }
         grid.grow(1, None)?;
         for (index, cell) in record.iter().take(expected).enumerate() {
