@@ -22,6 +22,7 @@ mod cell;
 mod column;
 mod dataset;
 mod decimal;
+mod design;
 mod encoding;
 mod error;
 mod file;

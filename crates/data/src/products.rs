@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::iter;
 
-use crate::dataset::Design;
+use crate::design::Design;
 use crate::encoding::Recipe;
 use crate::error::proceed;
 use crate::schema::tidy;
