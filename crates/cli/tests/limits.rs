@@ -1,7 +1,8 @@
 //! The command under the limits that a shell or a cluster sets.
 #![cfg(target_os = "linux")]
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Command, Output};
 
@@ -64,6 +65,15 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
             assert_eq!(fs::read_dir(folder).unwrap().count(), 3, "{command} {option}");
         }
     }
+}
+
+#[test]
+fn a_replaced_file_keeps_its_permissions_whatever_the_umask() {
+    let folder = folder_with(5, 2);
+    let file = folder.path().join("data.csv");
+    fs::set_permissions(&file, Permissions::from_mode(0o664)).unwrap();
+    assert_ends(&run("umask 077", "generate --p 9 --s 1 --out data.csv", folder.path()), 0, "");
+    assert_eq!(fs::metadata(file).unwrap().permissions().mode() & 0o777, 0o664);
 }
 
 #[test]

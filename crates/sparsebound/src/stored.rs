@@ -41,13 +41,13 @@ impl StagedFile {
     pub fn create(path: &Path) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         builder.prefix(Self::PREFIX);
-        let path = if let Ok(existing) = fs::metadata(path) {
+        let existing = fs::metadata(path).ok();
+        let path = if let Some(existing) = &existing {
             // Opening it also refuses a file that is read-only.
             let file = File::options().write(true).open(path)?;
             if !existing.is_file() {
                 return Ok(Self { target: Target::Stream(file), path: path.to_owned() });
             }
-            builder.permissions(existing.permissions());
             path.canonicalize()?
         } else if path.to_string_lossy().ends_with(std::path::is_separator) {
             return Err(io::ErrorKind::IsADirectory.into());
@@ -57,7 +57,12 @@ impl StagedFile {
             let path = std::path::absolute(path)?;
             folder(&path).canonicalize()?.join(path.file_name().unwrap_or_default())
         };
-        Ok(Self { target: Target::Staged(builder.tempfile_in(folder(&path))?), path })
+        let staged = builder.tempfile_in(folder(&path))?;
+        if let Some(existing) = existing {
+            // The builder's would pass through the umask. Some file systems have none to set.
+            let _ = staged.as_file().set_permissions(existing.permissions());
+        }
+        Ok(Self { target: Target::Staged(staged), path })
     }
 
     /// Where it is going.
