@@ -16,6 +16,11 @@ impl Basis {
         &self.directions
     }
 
+    /// Those of the last column taken.
+    pub(super) fn last_loadings(&self) -> &[f64] {
+        self.triangle.last().map_or(&[], Vec::as_slice)
+    }
+
     /// Leaves the residual in `vector`, and returns what it had along each direction.
     pub(super) fn project(&self, vector: &mut [Lanes]) -> Vec<f64> {
         let mut loadings = vec![0.0; self.directions.len()];

@@ -21,7 +21,8 @@
 //!
 //! The solvers work on the Gram matrix of a few promising columns, and screen the others in 16
 //! bits. Among those few, an active-set method solves exactly for the non-zero coefficients, with
-//! a Cholesky factor that it carries along the path. MCP and SCAD now and then go back to a sparser
+//! a Cholesky factor that it carries along the path. SLOPE adds proximal steps, and a ridge uses
+//! one Krylov space for the whole path. MCP and SCAD now and then go back to a sparser
 //! fit and return, and keep the lower of the two local minima. Threads never change a result.
 
 mod basis;

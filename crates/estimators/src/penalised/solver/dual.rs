@@ -5,7 +5,7 @@
 //! `sign(xⱼ′r) (|xⱼ′r| − λ)₊ / ρ`. Conjugate gradients solve it at a rate that a faint ridge does
 //! not spoil.
 
-use super::working::Working;
+use super::working::{Quadratic, Working};
 use crate::regression::linalg::{Lanes, flat, product, subtract_scaled};
 
 /// Newton's steps in one line search. The derivative is linear in pieces, and nearly linear.

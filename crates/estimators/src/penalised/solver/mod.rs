@@ -2,11 +2,12 @@
 
 mod active;
 mod certificate;
-mod clusters;
+
 mod dual;
 mod factor;
 mod gram;
 mod grid;
+mod krylov;
 mod screen;
 mod separable;
 mod shape;
@@ -14,10 +15,11 @@ mod slope;
 mod working;
 
 use self::certificate::{Certificate, share};
+use self::krylov::Krylov;
 use self::screen::Screen;
 use self::separable::Separable;
 use self::slope::Slope;
-use self::working::Working;
+use self::working::{Quadratic, Working};
 use super::design::Design;
 use super::method::{Method, Penalty, Proceed, Watch, go_on};
 use super::result::{Convergence, Point};
@@ -26,6 +28,11 @@ use crate::regression::RegressionError;
 /// The ratio of each `λ` to the last on the way down to the first point of MCP or SCAD: that of
 /// 100 points over two decades.
 const WALKING_RATIO: f64 = 0.954_548_456_661_834_1;
+/// A convex fit that is over the first ratio below the last is approached in strides of the second.
+/// From far away, the way to a nearly exact fit leads through many more columns than it keeps.
+const LEAP: (f64, f64) = (1e-2, 0.1);
+/// The tolerance of a fit that is only a place to start from.
+const ROUGH: f64 = 0.01;
 /// A detour goes back to this multiple of `λ`. One is due each time that `λ` falls by the ratio.
 const DETOUR: (f64, f64) = (2.2, 0.89);
 /// A column joins the working set once its pull is this share of what it needs to enter the fit.
@@ -39,6 +46,7 @@ trait Solver {
     fn ceiling(&self, pulls: Vec<f64>) -> f64;
 
     /// The columns outside the working set that would enter at `lambda`, the keenest first.
+    /// None enters on a pull that may be rounding, or a vanishing `lambda` would let in all.
     fn entrants(&self, lambda: f64, working: &Working, screen: &mut Screen) -> Vec<usize>;
 
     /// Minimises over the working set.
@@ -63,10 +71,13 @@ pub(super) fn trace(
     );
     let mut working = Working::new(design, may_crowd);
     let count = design.candidates.len();
+    let is_ridge = method.penalty == Penalty::Lasso { l1_ratio: 0.0 };
     // A long path through tall data takes in most columns, and few cost next to nothing.
-    if (method.is_long() && count <= design.rows()) || count <= 32 {
-        working.complete(&|| go_on(proceed, 0))?;
+    if is_ridge || (method.is_long() && count <= design.rows()) || count <= 32 {
+        working.fill(&|| go_on(proceed, 0))?;
     }
+    let factor_is_cheap = count <= 32 || (count <= design.rows() && !method.is_long());
+    let krylov = (is_ridge && !factor_is_cheap).then(|| Krylov::new(&working));
     let screen = Screen::new(design, &working);
     let tracer = Tracer { method, design, working, screen, proceed, next_detour: 0.0 };
     match &method.penalty {
@@ -77,7 +88,7 @@ pub(super) fn trace(
             tracer.run(Slope::new(weights, design)?, points, |_, _, _| Ok(None))
         }
         penalty => {
-            let solver = Separable::new(penalty, design);
+            let solver = Separable::new(penalty, design, krylov);
             let is_relaxed = matches!(penalty, Penalty::Relaxed { .. });
             tracer.run(solver, points, |solver, working, watch| {
                 is_relaxed.then(|| solver.way_to_least_squares(working, watch)).transpose()
@@ -117,11 +128,12 @@ impl Tracer<'_> {
             let done = points.len();
             let watch: Watch = &|| go_on(proceed, done);
             let lambda = (alpha / unit).clamp(1e-200, 1e200);
-            while !is_convex && done == 0 && (lambda * 1.001).max(NO_PULL) < reached * WALKING_RATIO
-            {
-                reached *= WALKING_RATIO;
-                self.settle(&mut solver, reached, watch)?;
+            if is_convex {
+                self.stride_down(&mut solver, reached, lambda, watch)?;
+            } else if done == 0 {
+                self.walk_down(&mut solver, reached, lambda, watch)?;
             }
+            reached = reached.min(lambda);
             let found = self.settle(&mut solver, lambda, watch)?;
             let rss = design.trusted_rss(&self.working.coefficients(), found.rss);
             let objective = (found.objective - 0.5 * found.rss) + 0.5 * rss;
@@ -148,6 +160,38 @@ impl Tracer<'_> {
         Ok(())
     }
 
+    /// Goes to the fit just before `lambda` on a fine path, since a local minimum depends on the way.
+    fn walk_down(
+        &mut self,
+        solver: &mut impl Solver,
+        mut from: f64,
+        lambda: f64,
+        watch: Watch,
+    ) -> Result<(), RegressionError> {
+        while (lambda * 1.001).max(NO_PULL) < from * WALKING_RATIO {
+            from *= WALKING_RATIO;
+            self.settle(solver, from, watch)?;
+        }
+        Ok(())
+    }
+
+    /// Goes most of the way to a `lambda` that is far below.
+    fn stride_down(
+        &mut self,
+        solver: &mut impl Solver,
+        mut from: f64,
+        lambda: f64,
+        watch: Watch,
+    ) -> Result<(), RegressionError> {
+        let is_far = lambda < LEAP.0 * from && !self.working.is_complete();
+        while is_far && lambda.max(NO_PULL) < LEAP.1 * from {
+            from *= LEAP.1;
+            self.working.shrink();
+            self.fit(solver, (from, ROUGH), watch)?;
+        }
+        Ok(())
+    }
+
     /// The fit at `lambda`. A local minimum is now and then left for a sparser fit and approached
     /// afresh, which often finds a lower one.
     fn settle(
@@ -157,15 +201,15 @@ impl Tracer<'_> {
         watch: Watch,
     ) -> Result<Certificate, RegressionError> {
         self.working.shrink();
-        let first = self.fit(solver, lambda, watch)?;
+        let first = self.fit(solver, (lambda, self.method.gap), watch)?;
         if self.method.penalty.is_convex() || lambda > self.next_detour {
             return Ok(first);
         }
         self.next_detour = DETOUR.1 * lambda;
         let coefficients = self.working.coefficients();
-        solver.solve(&mut self.working, DETOUR.0 * lambda, 0.01, watch)?;
+        solver.solve(&mut self.working, DETOUR.0 * lambda, ROUGH, watch)?;
         self.screen.follow(&self.working);
-        let second = self.fit(solver, lambda, watch)?;
+        let second = self.fit(solver, (lambda, self.method.gap), watch)?;
         if second.objective < first.objective && second.shortfall <= self.method.gap {
             return Ok(second);
         }
@@ -178,10 +222,10 @@ impl Tracer<'_> {
     fn fit(
         &mut self,
         solver: &mut impl Solver,
-        lambda: f64,
+        (lambda, tolerance): (f64, f64),
         watch: Watch,
     ) -> Result<Certificate, RegressionError> {
-        let Self { method, working, screen, .. } = self;
+        let Self { working, screen, .. } = self;
         let entrants = |solver: &_, lambda, working: &Working, screen: &mut Screen| match working
             .is_complete()
         {
@@ -191,7 +235,7 @@ impl Tracer<'_> {
         loop {
             watch()?;
             working.admit(&entrants(solver, NEARLY * lambda, working, screen), watch)?;
-            let certificate = solver.solve(working, lambda, method.gap, watch)?;
+            let certificate = solver.solve(working, lambda, tolerance, watch)?;
             screen.follow(working);
             if entrants(solver, lambda, working, screen).is_empty() {
                 return Ok(certificate);

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::working::Working;
+use super::working::{Quadratic, Working};
 use crate::penalised::design::Design;
 use crate::regression::linalg::{Lanes, flat, product, subtract_scaled, zeros};
 use crate::regression::{Rounded, columns_per_task};

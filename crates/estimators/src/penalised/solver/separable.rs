@@ -8,9 +8,10 @@ use super::active::{ActiveSet, Variable};
 use super::certificate::{Certificate, Progress, duality_gap, share};
 use super::dual::Dual;
 use super::factor::Factor;
+use super::krylov::Krylov;
 use super::screen::Screen;
 use super::shape::Shape;
-use super::working::Working;
+use super::working::{Quadratic, Working};
 use crate::penalised::design::Design;
 use crate::penalised::method::{Penalty, Watch};
 use crate::regression::RegressionError;
@@ -18,6 +19,8 @@ use crate::regression::linalg::flat;
 
 /// Near a ridge it takes a vast `λ` to keep nothing, so a path starts where this ratio's would.
 const LEAST_L1_RATIO: f64 = 1e-3;
+/// Under this, neither a factor nor the dual can tell wide columns with a ridge from dependent ones.
+const FAINTEST_RIDGE: f64 = 1e-12;
 /// Between two uses of the active-set method.
 const MOST_SWEEPS: usize = 10;
 /// Between two certificates.
@@ -26,6 +29,8 @@ const DUAL_STEPS: usize = 4;
 pub(super) struct Separable<'a> {
     penalty: &'a Penalty,
     units: (f64, f64),
+    /// For a ridge, where a factor would cost more.
+    krylov: Option<Krylov>,
     factor: Factor,
     /// The column of each of the factor's rows, and the shift of its diagonal entry.
     factored: Vec<(usize, f64)>,
@@ -42,7 +47,8 @@ impl Solver for Separable<'_> {
     }
 
     fn entrants(&self, lambda: f64, working: &Working, screen: &mut Screen) -> Vec<usize> {
-        let above = screen.above(self.shape(lambda).threshold(), working);
+        let threshold = self.shape(lambda).threshold().max(working.error_in_pulls());
+        let above = screen.above(threshold, working);
         above.into_iter().map(|(column, _)| column).collect()
     }
 
@@ -54,15 +60,29 @@ impl Solver for Separable<'_> {
         watch: Watch,
     ) -> Result<Certificate, RegressionError> {
         let shape = self.shape(lambda);
-        // Under a heavy ridge the whole fit gains so little that a wrong one would have a small gap.
         let ridge = shape.first().curvature.max(0.0);
+        // Under a heavy ridge the whole fit gains so little that a wrong one would have a small gap.
         let of_gain = tolerance / (1.0 + ridge);
-        if working.gram().is_none() {
-            return solve_dual(&shape, working, of_gain, watch);
+        // With a ridge the gap goes as the square of the coefficients' error. More digits cost
+        // only a Newton step or two, as they would not in the dual.
+        let tolerance = match working.gram() {
+            Some(_) if ridge > 0.0 => of_gain.min(tolerance * tolerance.max(1e-7)),
+            _ => of_gain,
+        };
+        if let Some(krylov) = &mut self.krylov {
+            krylov.solve(working, (ridge, tolerance), watch)?;
+            let certificate = certify(&shape, working);
+            if certificate.shortfall <= tolerance
+                || (ridge < FAINTEST_RIDGE && working.len() >= working.rows())
+            {
+                return Ok(certificate);
+            }
+            // Its error goes with the largest eigenvalue, which the other methods can beat.
+            self.krylov = None;
         }
-        // With a ridge the gap goes as the square of the coefficients' error, and not as the error.
-        let squared = if ridge > 0.0 { tolerance * tolerance.max(1e-7) } else { tolerance };
-        let tolerance = squared.min(of_gain);
+        if working.gram().is_none() {
+            return solve_dual(&shape, working, tolerance, watch);
+        }
         let mut progress = Progress::new(10);
         loop {
             watch()?;
@@ -72,14 +92,13 @@ impl Solver for Separable<'_> {
                 find_pattern(&shape, working);
             }
             let variable = |place| variable(&shape, working, place);
-            let mut moved = Vec::new();
-            if let Some(mut set) = self.active_set(working, variable, watch)? {
-                set.descend(watch)?;
-                let ActiveSet { free, held, .. } = set;
-                self.remember(working, &free);
-                moved = [free, held].concat();
-            }
-            working.update(|beta| moved.iter().for_each(|own| beta[own.place] = own.value));
+            let mut set = self.active_set(working, variable, watch)?;
+            set.descend(watch)?;
+            let ActiveSet { free, held, .. } = set;
+            self.remember(working, &free);
+            working.update(|beta| {
+                free.iter().chain(&held).for_each(|own| beta[own.place] = own.value)
+            });
             let certificate = certify(&shape, working);
             if progress.is_over(certificate, tolerance) {
                 return Ok(certificate);
@@ -89,11 +108,12 @@ impl Solver for Separable<'_> {
 }
 
 impl<'a> Separable<'a> {
-    pub(super) fn new(penalty: &'a Penalty, design: &Design) -> Self {
+    pub(super) fn new(penalty: &'a Penalty, design: &Design, krylov: Option<Krylov>) -> Self {
         let units = (design.response_unit(), design.column_unit);
         Self {
             penalty,
             units,
+            krylov,
             factor: Factor::default(),
             factored: Vec::new(),
             stale_rounds: 0,
@@ -121,12 +141,11 @@ impl<'a> Separable<'a> {
             high,
             pull: working.pulls()[place],
         };
-        if let Some(set) = self.active_set(working, unbounded, watch)? {
-            let (step, free) = (set.newton_step(), set.free);
-            free.iter().zip(flat(&step)).for_each(|(own, step)| way[own.place] = own.value + step);
-            set.held.iter().for_each(|own| way[own.place] = own.value);
-            self.remember(working, &free);
-        }
+        let set = self.active_set(working, unbounded, watch)?;
+        let (step, free) = (set.newton_step(), set.free);
+        free.iter().zip(flat(&step)).for_each(|(own, step)| way[own.place] = own.value + step);
+        set.held.iter().for_each(|own| way[own.place] = own.value);
+        self.remember(working, &free);
         Ok(way)
     }
 
@@ -136,8 +155,8 @@ impl<'a> Separable<'a> {
         working: &'b Working,
         variable: impl Fn(usize) -> Variable,
         watch: Watch,
-    ) -> Result<Option<ActiveSet<'b>>, RegressionError> {
-        let Some(gram) = working.gram() else { return Ok(None) };
+    ) -> Result<ActiveSet<'b>, RegressionError> {
+        let gram = working.gram().expect("only the dual, which has no active set, gives it up");
         // A factor with a larger ridge still leads downhill. It is kept until the extra rounds
         // have cost about what a new one would.
         if self.stale_rounds > self.factored.len() / 64 {
@@ -162,7 +181,7 @@ impl<'a> Separable<'a> {
         waiting.sort_by(|a, b| b.value.abs().total_cmp(&a.value.abs()));
         let mut set = ActiveSet { gram, factor: &mut self.factor, free, held: Vec::new() };
         set.take_in(waiting, watch)?;
-        Ok(Some(set))
+        Ok(set)
     }
 
     fn remember(&mut self, working: &Working, free: &[Variable]) {
@@ -177,6 +196,7 @@ fn solve_dual(
     watch: Watch,
 ) -> Result<Certificate, RegressionError> {
     let mut dual = Dual::new(working, shape.first().slope(0.0), shape.first().curvature);
+
     let mut progress = Progress::new(50);
     loop {
         for _ in 0..DUAL_STEPS {

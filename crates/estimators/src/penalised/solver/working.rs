@@ -11,6 +11,20 @@ use crate::regression::linalg::{
 /// So many columns may always join at once, and so many idle ones stay.
 const SLACK: usize = 64;
 
+/// The RSS as a function of some coefficients, at their present values.
+pub(super) trait Quadratic {
+    fn squared_lengths(&self) -> &[f64];
+
+    fn beta(&self) -> &[f64];
+
+    fn pulls(&self) -> &[f64];
+
+    fn rss(&self) -> f64;
+
+    /// Changes the coefficients, and brings the rest up to date.
+    fn update(&mut self, change: impl FnOnce(&mut [f64]));
+}
+
 pub(super) struct Working<'a> {
     design: &'a Design<'a>,
     /// The column at each place.
@@ -27,6 +41,39 @@ pub(super) struct Working<'a> {
     pulls: Vec<Lanes>,
     /// Whether the solver can do without the Gram matrix.
     may_crowd: bool,
+}
+
+impl Quadratic for Working<'_> {
+    fn squared_lengths(&self) -> &[f64] {
+        &self.squared_lengths
+    }
+
+    fn beta(&self) -> &[f64] {
+        &self.beta
+    }
+
+    fn pulls(&self) -> &[f64] {
+        &flat(&self.pulls)[..self.len()]
+    }
+
+    /// By subtraction, so to about 1e-16 of the total.
+    fn rss(&self) -> f64 {
+        let fitted = self.beta.iter().zip(flat(&self.with_response)).zip(self.pulls());
+        let explained: f64 = fitted.map(|((beta, first), now)| beta * (first + now)).sum();
+        (self.response_length.powi(2) - explained).max(0.0)
+    }
+
+    /// The pulls are computed afresh, so rounding does not build up.
+    fn update(&mut self, change: impl FnOnce(&mut [f64])) {
+        change(&mut self.beta);
+        match &self.gram {
+            Some(gram) => {
+                self.pulls.clone_from(&self.with_response);
+                subtract_combination(&mut self.pulls, &self.beta, gram);
+            }
+            None => self.pulls = self.products(&self.residual()),
+        }
+    }
 }
 
 impl<'a> Working<'a> {
@@ -50,6 +97,11 @@ impl<'a> Working<'a> {
         self.columns.len()
     }
 
+    /// The length of a column.
+    pub(super) fn rows(&self) -> usize {
+        self.design.rows()
+    }
+
     pub(super) fn is_complete(&self) -> bool {
         self.len() == self.design.candidates.len()
     }
@@ -65,18 +117,6 @@ impl<'a> Working<'a> {
     /// The columns themselves, which are there whenever the Gram matrix is not.
     pub(super) fn values(&self) -> &[Vec<Lanes>] {
         &self.values
-    }
-
-    pub(super) fn squared_lengths(&self) -> &[f64] {
-        &self.squared_lengths
-    }
-
-    pub(super) fn beta(&self) -> &[f64] {
-        &self.beta
-    }
-
-    pub(super) fn pulls(&self) -> &[f64] {
-        &flat(&self.pulls)[..self.len()]
     }
 
     /// The places of the non-zero coefficients.
@@ -96,18 +136,6 @@ impl<'a> Working<'a> {
             self.places[column].into_iter().for_each(|place| self.beta[place] = value);
         }
         self.update(|_| ());
-    }
-
-    /// Changes the coefficients, and computes the pulls afresh.
-    pub(super) fn update(&mut self, change: impl FnOnce(&mut [f64])) {
-        change(&mut self.beta);
-        match &self.gram {
-            Some(gram) => {
-                self.pulls.clone_from(&self.with_response);
-                subtract_combination(&mut self.pulls, &self.beta, gram);
-            }
-            None => self.pulls = self.products(&self.residual()),
-        }
     }
 
     pub(super) fn residual(&self) -> Vec<Lanes> {
@@ -130,21 +158,25 @@ impl<'a> Working<'a> {
         products
     }
 
+    pub(super) fn gram_times(&self, vector: &[f64]) -> Vec<Lanes> {
+        let negated = Vec::from_iter(vector.iter().map(|value| -value));
+        let (sources, len) = match &self.gram {
+            Some(gram) => (gram, self.len()),
+            None => (&self.values, self.design.rows()),
+        };
+        let mut sum = zeros(len);
+        subtract_combination(&mut sum, &negated, sources);
+        if self.gram.is_some() { sum } else { self.products(&sum) }
+    }
+
     /// About how far rounding can have moved a pull.
     pub(super) fn error_in_pulls(&self) -> f64 {
         let fitted = |place: usize| self.beta[place].abs() * self.squared_lengths[place].sqrt();
         f64::EPSILON * (self.response_length + self.active().map(fitted).sum::<f64>())
     }
 
-    /// By subtraction, so to about 1e-16 of the total.
-    pub(super) fn rss(&self) -> f64 {
-        let fitted = self.beta.iter().zip(flat(&self.with_response)).zip(self.pulls());
-        let explained: f64 = fitted.map(|((beta, first), now)| beta * (first + now)).sum();
-        (self.response_length.powi(2) - explained).max(0.0)
-    }
-
     /// Sets each coefficient in turn to `minimise(coefficient, pull, squared length)`.
-    /// It needs the Gram matrix, and rounding builds up until the next [`update`](Self::update).
+    /// It needs the Gram matrix, and rounding builds up until the next [`update`](Quadratic::update).
     pub(super) fn sweep(&mut self, mut minimise: impl FnMut(f64, f64, f64) -> f64) {
         for (place, row) in self.gram.iter().flatten().enumerate() {
             let new =
@@ -168,21 +200,19 @@ impl<'a> Working<'a> {
             return Ok(());
         }
 
-        let (first, count) = (self.len(), design.candidates.len());
-        if count <= design.rows() && 2 * (first + entrants.len()) > count {
+        let count = design.candidates.len();
+        if count <= design.rows() && 2 * (self.len() + entrants.len()) > count {
             return self.complete(watch);
         }
-        self.columns.extend(entrants);
-        self.make_room();
-        for (place, &column) in (first..).zip(entrants) {
-            watch()?;
-            let values = design.column(column);
-            flat_mut(&mut self.with_response)[place] = product(&values, &design.response);
-            self.squared_lengths.push(product(&values, &values));
-            self.values.push(values);
+        self.append(entrants, watch)?;
+        let crowd = self.crowd();
+        self.gram.take_if(|_| self.may_crowd && active > crowd);
+        if self.len() <= crowd {
+            // SLOPE's fit can thin out again, after a start with most columns in one cluster.
+            self.gram.get_or_insert_default();
         }
-        self.gram.take_if(|_| self.may_crowd && active > 2 * design.rows() + 4 * SLACK);
         if let Some(gram) = &mut self.gram {
+            let first = gram.len();
             gram.resize(self.columns.len(), Vec::new());
             gram.iter_mut().for_each(|row| row.resize(self.with_response.len(), Lanes::default()));
             gram::add_lower(&mut gram[first..], &self.values, watch)?;
@@ -192,8 +222,39 @@ impl<'a> Working<'a> {
         Ok(())
     }
 
+    /// With more columns than this in the fit, the residual is a shorter way than the Gram matrix.
+    fn crowd(&self) -> usize {
+        2 * self.design.rows() + 4 * SLACK
+    }
+
+    /// Copies the columns in, and leaves the Gram matrix and the pulls to the caller.
+    fn append(&mut self, columns: &[usize], watch: Watch) -> Result<(), RegressionError> {
+        let (design, first) = (self.design, self.len());
+        self.columns.extend(columns);
+        self.make_room();
+        for (place, &column) in (first..).zip(columns) {
+            watch()?;
+            let values = design.column(column);
+            flat_mut(&mut self.with_response)[place] = product(&values, &design.response);
+            self.squared_lengths.push(product(&values, &values));
+            self.values.push(values);
+        }
+        Ok(())
+    }
+
+    /// Fills an empty set with every candidate.
+    pub(super) fn fill(&mut self, watch: Watch) -> Result<(), RegressionError> {
+        if self.design.candidates.len() <= self.crowd() {
+            return self.complete(watch);
+        }
+        self.gram = None;
+        self.append(&self.design.candidates, watch)?;
+        self.update(|_| ());
+        Ok(())
+    }
+
     /// Takes in every candidate, without a copy of any.
-    pub(super) fn complete(&mut self, watch: Watch) -> Result<(), RegressionError> {
+    fn complete(&mut self, watch: Watch) -> Result<(), RegressionError> {
         let design = self.design;
         self.values = Vec::new();
         let mut gram = gram::of_design(design, 0..design.rows(), watch)?;

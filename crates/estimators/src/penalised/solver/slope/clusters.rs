@@ -3,11 +3,11 @@
 //! Once it is known which coefficients share a size, and in what order those clusters come, the
 //! penalty is linear in the differences between neighbouring sizes, and each must stay positive.
 
-use super::active::{ActiveSet, Variable};
-use super::factor::Factor;
-use super::gram;
-use super::working::Working;
 use crate::penalised::method::Watch;
+use crate::penalised::solver::active::{ActiveSet, Variable};
+use crate::penalised::solver::factor::Factor;
+use crate::penalised::solver::gram;
+use crate::penalised::solver::working::{Quadratic, Working};
 use crate::regression::RegressionError;
 use crate::regression::linalg::{Lanes, flat, flat_mut, subtract_scaled, zeros};
 
@@ -26,11 +26,6 @@ impl Clusters {
         let is_end =
             |&end: &usize| places.get(end).is_none_or(|&next| size(next) < size(places[end - 1]));
         Self { ends: (1..=places.len()).filter(is_end).collect(), places }
-    }
-
-    /// The numbers of coefficients and of clusters.
-    pub(super) fn counts(&self) -> (f64, f64) {
-        (self.places.len() as f64, self.ends.len() as f64)
     }
 
     /// Minimises over the clusters' sizes, merging those that meet, and returns how many did.
