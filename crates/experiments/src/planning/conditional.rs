@@ -19,16 +19,14 @@ use crate::blocks::average_each;
 /// A replicate costs about as much as drawing this many more values.
 const OVERHEAD: u64 = 24;
 
-/// The nulls, the signals with the right sign and those with the wrong one.
-type Groups<T> = [T; 3];
-
 struct Simulation<'a> {
     ladder: &'a Ladder,
     case: Case,
     depth: usize,
     /// The chance that a null, and that a signal, lies above the ceiling and below it.
     split: [(f64, f64); 2],
-    bands: Groups<Band>,
+    /// Of the nulls, the signals with the right sign and those with the wrong one.
+    bands: [Band; 3],
 }
 
 /// The law of a normal value between zero and the ceiling.
@@ -47,6 +45,7 @@ struct Sample {
     scores: Vec<(f64, bool)>,
     /// From the head's last place on.
     prices: Vec<f64>,
+    merged: Vec<(f64, bool)>,
 }
 
 pub(super) fn simulate(
@@ -109,6 +108,25 @@ impl Band {
     }
 }
 
+impl Sample {
+    /// Takes in falling `scores`, as far as they are among the `depth` highest.
+    fn merge(&mut self, scores: impl Iterator<Item = f64>, null: bool, depth: usize) {
+        let mut earlier = self.scores.drain(..).peekable();
+        for score in scores {
+            while let Some(higher) = earlier.next_if(|other| other.0 >= score) {
+                self.merged.push(higher);
+            }
+            self.merged.push((score, null));
+            if self.merged.len() >= depth {
+                break;
+            }
+        }
+        self.merged.extend(earlier);
+        self.merged.truncate(depth);
+        std::mem::swap(&mut self.scores, &mut self.merged);
+    }
+}
+
 impl Simulation<'_> {
     fn draw(&self, rng: &mut Stream, sample: &mut Sample) {
         let [mut counts, mut more_counts, mut signs, first, second, third] =
@@ -127,24 +145,20 @@ impl Simulation<'_> {
         let wrong = binomial(&mut signs, signals, wrong_share);
         sample.head = Picks { nulls: all_nulls - nulls, signals: all_signals - signals };
 
-        let [mut first, mut second, mut third] = [first, second, third];
-        let mut times = [(&mut first, nulls), (&mut second, signals - wrong), (&mut third, wrong)]
-            .map(|(rng, count)| rising_exponentials(rng, count));
-        let mut next =
-            |group: usize| times[group].next().map_or(-1.0, |time| self.bands[group].value(time));
-        let mut fronts: Groups<f64> = std::array::from_fn(&mut next);
         // No score under the lowest price in the window changes what is kept, or any bar.
         let head = (sample.head.nulls + sample.head.signals) as f64;
         let lowest = self.ladder.rung(head, (self.depth + 1) as f64);
         sample.scores.clear();
-        while sample.scores.len() < self.depth {
-            let signal = 1 + usize::from(fronts[2] > fronts[1]);
-            let group = if fronts[0] > fronts[signal] { 0 } else { signal };
-            if fronts[group] < lowest {
-                break;
-            }
-            sample.scores.push((self.ladder.score(fronts[group]), group == 0));
-            fronts[group] = next(group);
+        // A group at a time, so that the processor need not wait for one value to choose the next.
+        for (band, mut rng, count, null) in [
+            (&self.bands[1], second, signals - wrong, false),
+            (&self.bands[2], third, wrong, false),
+            (&self.bands[0], first, nulls, true),
+        ] {
+            let values = rising_exponentials(&mut rng, count).map(|time| band.value(time));
+            let scores =
+                values.take_while(|&value| value >= lowest).map(|value| self.ladder.score(value));
+            sample.merge(scores, null, self.depth);
         }
 
         sample.prices.clear();
