@@ -31,23 +31,23 @@ impl From<Average> for Measured {
 
 impl Measured {
     /// A value whose error is close to normal.
-    pub fn new(mean: f64, se: f64) -> Self {
+    pub(super) fn new(mean: f64, se: f64) -> Self {
         Self { mean, se, trials: None }
     }
 
     /// An average of zeros and ones. It is judged by its binomial likelihood, which stays right
     /// for an event that happened seldom or never.
-    pub fn frequency(average: Average) -> Self {
+    pub(super) fn frequency(average: Average) -> Self {
         Self { trials: Some(average.count()), ..average.into() }
     }
 
     /// This value times `factor`.
-    pub fn times(self, factor: f64) -> Self {
+    pub(super) fn times(self, factor: f64) -> Self {
         Self::new(self.mean * factor, self.se * factor.abs())
     }
 
     /// This value less one from an independent simulation.
-    pub fn minus(self, other: Self) -> Self {
+    pub(super) fn minus(self, other: Self) -> Self {
         Self::new(self.mean - other.mean, self.se.hypot(other.se))
     }
 
