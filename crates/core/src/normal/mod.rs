@@ -3,14 +3,21 @@
 //! `Q` underflows beyond `x = 38`; the functions in logarithms hold for every `x`. None panics:
 //! NaN, or a probability outside `[0, 1]`, gives NaN.
 
-use std::f64::consts::{FRAC_1_SQRT_2, LN_2, SQRT_2};
+mod factors;
+
+use std::f64::consts::{LN_2, SQRT_2};
 
 use statrs::function::erf::{erf_inv, erfc_inv};
+
+use self::factors::{UNDERFLOW, bell, scaled_tail};
 
 /// `ln √(2π)`.
 const LN_SQRT_TAU: f64 = 0.918_938_533_204_672_8;
 
-/// From here on, eight terms of the asymptotic series give Mills's ratio to rounding error.
+/// `√(2π)`.
+const SQRT_TAU: f64 = 2.506_628_274_631_000_7;
+
+/// `Q` is about 5e-198 here, well clear of underflow.
 const FAR_TAIL: f64 = 30.0;
 
 /// The density, `exp(−x²/2) / √(2π)`.
@@ -23,9 +30,25 @@ pub fn ln_pdf(x: f64) -> f64 {
     -0.5 * x * x - LN_SQRT_TAU
 }
 
-/// The upper tail `Q(x)`, to a relative 3e-15 up to `x = 5` and 2e-13 until it underflows.
+/// The upper tail `Q(x)`, to a relative 1e-15 until it underflows.
+#[inline(always)]
 pub fn sf(x: f64) -> f64 {
-    0.5 * libm::erfc(x * FRAC_1_SQRT_2)
+    let size = x.abs().clamp(0.0, UNDERFLOW);
+    let beyond = bell(size) * scaled_tail(size);
+    // The sign is hard to predict, so it picks by arithmetic and not by a branch.
+    (0.5 - 0.5_f64.copysign(x)) + beyond.copysign(x)
+}
+
+/// Replaces each value by its [`sf`], to the same bits, with the CPU's widest vector instructions.
+pub fn sf_each(values: &mut [f64]) {
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for value in values {
+                *value = sf(*value);
+            }
+        },
+    );
 }
 
 /// `ln Q(x)`.
@@ -38,7 +61,7 @@ pub fn ln_sf(x: f64) -> f64 {
     if x < 0.0 {
         (-sf(-x)).ln_1p()
     } else if x < FAR_TAIL {
-        sf(x).ln()
+        scaled_tail(x).ln() - 0.5 * x * x
     } else {
         ln_pdf(x) + mills_ratio(x).ln()
     }
@@ -46,11 +69,15 @@ pub fn ln_sf(x: f64) -> f64 {
 
 /// Mills's ratio `Q(x) / pdf(x)`, which is about `1/x` for large `x`.
 pub fn mills_ratio(x: f64) -> f64 {
-    if x < FAR_TAIL {
-        return sf(x) / pdf(x);
+    /// From here on it is `1/x` to rounding error.
+    const RECIPROCAL: f64 = 1e9;
+    if x < 0.0 {
+        sf(x) / pdf(x)
+    } else if x < RECIPROCAL {
+        SQRT_TAU * scaled_tail(x)
+    } else {
+        x.recip()
     }
-    let inverse_square = (x * x).recip();
-    (1..=8).rev().fold(1.0, |rest, k| 1.0 - f64::from(2 * k - 1) * inverse_square * rest) / x
 }
 
 /// The upper quantile: the `x` with `Q(x) = probability`.
@@ -101,6 +128,13 @@ mod tests {
         (-10.0, -7.619_853_024_160_525e-24),
     ];
 
+    /// `x` and `Q(x)`, from mpmath.
+    const FAR_VALUES: [(f64, f64); 3] = [
+        (7.3, 1.438_838_638_157_587_7e-13),
+        (21.9, 1.298_903_462_461_575_3e-106),
+        (37.1, 1.404_711_966_310_622_1e-301),
+    ];
+
     #[test]
     fn tails_and_quantiles_match_high_precision_values() {
         for (x, ln_tail) in TAILS {
@@ -108,6 +142,30 @@ mod tests {
             assert_relative_eq!(isf_of_ln(ln_tail), x, epsilon = 0.0, max_relative = 2e-14);
         }
         assert_relative_eq!(isf(0.025), 1.959_963_984_540_054, max_relative = 1e-15);
+    }
+
+    #[test]
+    fn the_tail_keeps_its_digits_until_it_underflows() {
+        // Against another method. Its argument is rounded, which moves it by up to x² ulps.
+        for x in (-3700..3700).map(|i| f64::from(i) / 99.7) {
+            let expected = 0.5 * libm::erfc(x / SQRT_2);
+            let tolerance = 1e-15 + x.max(0.0).powi(2) * f64::EPSILON;
+            assert_relative_eq!(sf(x), expected, epsilon = 0.0, max_relative = tolerance);
+        }
+        for (x, expected) in FAR_VALUES {
+            assert_relative_eq!(sf(x), expected, epsilon = 0.0, max_relative = 1e-15);
+        }
+        assert_eq!([0.0, -0.0, 1e300, f64::NEG_INFINITY].map(sf), [0.5, 0.5, 0.0, 1.0]);
+        assert!(sf(f64::NAN).is_nan() && mills_ratio(f64::NAN).is_nan());
+    }
+
+    #[test]
+    fn a_slice_gets_the_bits_that_each_value_would() {
+        let extremes = [f64::NEG_INFINITY, -0.0, 1e300];
+        let x = Vec::from_iter((-400..400).map(|i| f64::from(i) / 9.7).chain(extremes));
+        let mut tails = x.clone();
+        sf_each(&mut tails);
+        assert_eq!(tails, Vec::from_iter(x.iter().map(|&x| sf(std::hint::black_box(x)))));
     }
 
     #[test]
