@@ -6,7 +6,6 @@ use sparsebound_core::{Sparsity, normal};
 
 use crate::Value;
 use crate::domain::{self, Result, require};
-use crate::gaussian::tail;
 use crate::numeric::{Integral, maximise};
 
 /// `H(f)` of Song and Cheng's Theorem 2.1: a **finite-sample lower bound** on the chance of
@@ -114,7 +113,7 @@ fn least_test_size(f: f64, mass: f64) -> Value {
     };
     // Outside ±10 the bracket can gain nothing that shows in the result.
     let high = (-normal::isf(mass)).min(10.0);
-    tail(-maximise(bracket, (high - 5.0).min(-10.0), high).height)
+    Value::tail(-maximise(bracket, (high - 5.0).min(-10.0), high).height)
 }
 
 fn fwer_floor(sparsity: Sparsity, misses: f64, largest_u: f64, chi: impl Fn(f64) -> f64) -> Value {

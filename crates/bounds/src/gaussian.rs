@@ -14,7 +14,7 @@ use crate::numeric::Integral;
 /// # Errors
 /// Unless `|x| ≤ 1e100`.
 pub fn normal_sf(x: f64) -> Result<Value> {
-    argument(x).map(tail)
+    argument(x).map(Value::tail)
 }
 
 /// The `x` with `ln Q(x) = ln_prob`. **Exact.**
@@ -59,19 +59,17 @@ pub fn tail_moment(q: LossPower, x: f64) -> Result<Value> {
     Ok(Moments::new(q).above(argument(x)?))
 }
 
+pub(crate) fn is_argument(x: f64) -> bool {
+    x.abs() <= 1e100
+}
+
 fn argument(x: f64) -> Result<f64> {
-    require(x.abs() <= 1e100, "|x| <= 1e100", "x", x).map(|()| x)
+    require(is_argument(x), "|x| <= 1e100", "x", x).map(|()| x)
 }
 
 fn bell_over(x: f64, denominator: f64) -> Result<Value> {
     require(argument(x)? >= 0.0, "x >= 0", "x", x)?;
     Ok(Value::from_ln(-0.5 * x * x) * denominator.recip())
-}
-
-/// `Q(x)`.
-pub(crate) fn tail(x: f64) -> Value {
-    // Only the logarithm tells a tail near 1 from 1.
-    if (0.0..30.0).contains(&x) { normal::sf(x).into() } else { Value::from_ln(normal::ln_sf(x)) }
 }
 
 /// `σ^q`, which turns a risk at unit noise into one in the data's units.
@@ -143,7 +141,7 @@ impl Coordinate {
             Value::from_ln(normal::ln_pdf(mu)) * width
         } else if margin > 0.0 {
             let mills = normal::mills_ratio(mu + t) / normal::mills_ratio(margin);
-            tail(margin) * (1.0 - (-2.0 * mu * t).exp() * mills)
+            Value::tail(margin) * (1.0 - (-2.0 * mu * t).exp() * mills)
         } else {
             (1.0 - self.hit_chance()).into()
         }

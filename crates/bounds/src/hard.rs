@@ -5,7 +5,7 @@ use sparsebound_core::{LossPower, NoiseLevel, SignalStrength, Sparsity, Threshol
 use crate::Value;
 use crate::domain::{self, Result};
 use crate::gaussian::{Coordinate, Moments, risk_unit};
-use crate::numeric::{maximise, maximise_from_grid};
+use crate::numeric::{FINEST, maximise, maximise_from_grid};
 
 /// This far below the threshold a mean is all but surely missed, so its risk grows with it.
 const SURE_MISS: f64 = -40.0;
@@ -131,6 +131,7 @@ fn worst_coordinate(weakest: Coordinate, q: LossPower, moments: Moments) -> Coor
     if low >= high {
         return weakest;
     }
-    let peak = maximise_from_grid(|margin| risk(at(margin), q, moments).ln(), low, high, 0.5);
+    let peak =
+        maximise_from_grid(|margin| risk(at(margin), q, moments).ln(), [low, high], 0.5, FINEST);
     if peak.at == weakest.margin { weakest } else { at(peak.at) }
 }

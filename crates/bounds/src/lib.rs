@@ -16,7 +16,7 @@
 //! Each function states its formula, its source and its [`Kind`]: a finite-sample bound, an exact
 //! value, or only a rate. Outside its hypotheses it returns a [`DomainError`]. Results that can
 //! leave the range of `f64` are a [`Value`], which keeps their logarithm. [`Quantity`] evaluates
-//! any of them by name.
+//! any of them by name, and [`Batch`] does so over arrays.
 //!
 //! # Notation
 //!
@@ -57,7 +57,7 @@ mod thresholds;
 mod two_point;
 mod value;
 
-pub use catalogue::{EvaluationError, Inputs, Kind, Quantity};
+pub use catalogue::{Batch, EvaluationError, Inputs, Kind, Quantity, Scale};
 pub use domain::DomainError;
 pub use false_positives::{
     fp_lower, fp_lower_gauss, fwer_lower, fwer_lower_gauss, fwer_lower_sharp, sc_h,

@@ -4,7 +4,7 @@ use sparsebound_core::{NoiseLevel, SignalStrength, Sparsity, Threshold};
 
 use crate::Value;
 use crate::domain::{self, Result};
-use crate::gaussian::{Coordinate, tail};
+use crate::gaussian::Coordinate;
 use crate::numeric::Integral;
 use crate::thresholds::Split;
 
@@ -57,7 +57,8 @@ pub(crate) fn hamming_loss(sparsity: Sparsity, d: f64) -> Result<Value> {
 }
 
 fn errors_of(sparsity: Sparsity, split: &Split) -> Value {
-    tail(split.from_null) * sparsity.nulls() as f64 + tail(split.to_signal) * sparsity.s() as f64
+    Value::tail(split.from_null) * sparsity.nulls() as f64
+        + Value::tail(split.to_signal) * sparsity.s() as f64
 }
 
 /// `E FP = (p − s) α` of the rule `|yⱼ| > t`, where `α = 2 Q(t/σ)`. **Exact.**
@@ -118,5 +119,5 @@ pub fn fdr(
 
 /// `α`.
 fn null_chance(noise: NoiseLevel, t: Threshold) -> Result<Value> {
-    Ok(tail(domain::cut(t, noise)?) * 2.0)
+    Ok(Value::tail(domain::cut(t, noise)?) * 2.0)
 }

@@ -3,8 +3,8 @@
 use sparsebound_core::{LossPower, NoiseLevel, SignalStrength, Sparsity, normal};
 
 use crate::domain::{self, Result, require};
-use crate::gaussian::{risk_unit, tail};
-use crate::numeric::{Integral, maximise, maximise_from_grid};
+use crate::gaussian::risk_unit;
+use crate::numeric::{Integral, maximise_from_grid};
 use crate::thresholds::Split;
 use crate::{Value, oracle_risk};
 
@@ -69,16 +69,23 @@ pub fn best_lower(
     noise: NoiseLevel,
     q: LossPower,
 ) -> Result<Value> {
+    /// On `a′` and the log odds of `w`. The bound is right to about its square.
+    const TOLERANCE: f64 = 1e-6;
     let (s, places) = (sparsity.s() as f64, domain::spare_places(sparsity)?);
-    // B is a minimum of functions linear in w, so it is concave in w.
+    // B is a minimum of functions linear in w, so it is concave in w. In the log odds of w its
+    // logarithm is close to a parabola, which the search needs few steps for.
     let ln_bound_at = |d: f64| {
-        maximise(|w| two_point_risk(w * s, (1.0 - w) * places, d, q).ln(), 0.5, 0.999).height
+        let ln_risk = |log_odds: f64| {
+            let rest = (1.0 + log_odds.exp()).recip();
+            two_point_risk((1.0 - rest) * s, rest * places, d, q).ln()
+        };
+        maximise_from_grid(ln_risk, [0.0, 999_f64.ln()], 3.5, TOLERANCE).height
     };
     // The bound vanishes with d, so nothing is lost by staying clear of zero.
     let weakest = domain::signal(a, noise)?.max(0.01);
     let strongest = crate::t_star(sparsity, NoiseLevel::UNIT).unwrap_or(0.0) + 1.5;
     let ln_bound = if weakest < strongest {
-        maximise_from_grid(ln_bound_at, weakest, strongest, 1.0).height
+        maximise_from_grid(ln_bound_at, [weakest, strongest], 1.0, TOLERANCE).height
     } else {
         ln_bound_at(weakest)
     };
@@ -97,14 +104,14 @@ fn softened_tail(start: f64, d: f64, r: f64) -> Value {
     /// The weight rises with `y`, so less than `Q(9)` of the integral lies below `−9`.
     const REACH: f64 = 9.0;
     if r == 0.0 {
-        return tail(start);
+        return Value::tail(start);
     }
     // Offsets are from the density's highest point in the range, `run_up` past the start.
     let (anchor, run_up, rise) = (start.max(0.0), (-start).max(0.0), r / d);
     let ln_weight = |h: f64| -r * (-(run_up + h) / rise).exp().ln_1p();
     let at_anchor = ln_weight(0.0);
     let relative = |h: f64| (ln_weight(h) - at_anchor - h * (anchor + 0.5 * h)).exp();
-    let area = Integral::of(relative)
+    let area = Integral::of_analytic(relative)
         .sweep(0.0, f64::INFINITY, (rise + run_up).min(2.0 / (1.0 + anchor)))
         .sweep(-run_up.min(REACH), 0.0, rise.min(2.0))
         .total();

@@ -6,6 +6,8 @@ use std::fmt;
 use std::iter::Sum;
 use std::ops::{Add, Mul};
 
+use sparsebound_core::normal;
+
 /// A result that keeps its logarithm where it is too small or too large for `f64`.
 ///
 /// It prints in scientific notation at any size, and a precision counts significant digits.
@@ -23,6 +25,8 @@ pub struct Value(Form);
 enum Form {
     Plain(f64),
     Ln(f64),
+    /// `Q(x)`, by its `x`, which gives the value and the logarithm each to full precision.
+    Tail(f64),
 }
 
 impl Value {
@@ -32,11 +36,16 @@ impl Value {
         Self(Form::Ln(ln))
     }
 
+    pub(crate) fn tail(x: f64) -> Self {
+        Self(Form::Tail(x))
+    }
+
     /// The nearest `f64`, which is zero or infinite for a value out of its range.
     pub fn get(self) -> f64 {
         match self.0 {
             Form::Plain(value) => value,
             Form::Ln(ln) => ln.exp(),
+            Form::Tail(x) => normal::sf(x),
         }
     }
 
@@ -45,6 +54,7 @@ impl Value {
         match self.0 {
             Form::Plain(value) => value.ln(),
             Form::Ln(ln) => ln,
+            Form::Tail(x) => normal::ln_sf(x),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Named inputs, and how each becomes a function's argument.
 
-use sparsebound_core::{Sparsity, parse_count};
+use sparsebound_core::parse_count;
 
 use super::EvaluationError;
 
@@ -35,10 +35,7 @@ impl Inputs {
     pub fn set(&mut self, name: &str, value: f64) -> Result<&mut Self> {
         let place = position(name)?;
         self.entries[place] = Some(match name {
-            "p" | "s" | "n" if value.fract() == 0.0 && (0.0..1e15).contains(&value) => {
-                Entry::Count(value as u64)
-            }
-            "p" | "s" | "n" => return self.parse(name, &value.to_string()),
+            "p" | "s" | "n" => Entry::Count(count_from(Self::NAMES[place], value)?),
             "norms" => Entry::List(vec![value]),
             _ => Entry::Number(value),
         });
@@ -57,9 +54,7 @@ impl Inputs {
     pub fn parse(&mut self, name: &str, text: &str) -> Result<&mut Self> {
         let input = Self::NAMES[position(name)?];
         let entry = match input {
-            "p" | "s" | "n" => Entry::Count(
-                parse_count(text).map_err(|cause| EvaluationError::NotACount { input, cause })?,
-            ),
+            "p" | "s" | "n" => Entry::Count(count(input, text)?),
             "norms" => {
                 Entry::List(text.split('|').map(|item| real(input, item)).collect::<Result<_>>()?)
             }
@@ -103,17 +98,24 @@ impl Inputs {
             _ => Err(EvaluationError::Missing("norms")),
         }
     }
-
-    pub(super) fn sparsity(&self) -> Result<Sparsity> {
-        Ok(Sparsity::new(self.count("p")?, self.count("s")?)?)
-    }
 }
 
 /// Inlined, so that a constant name costs nothing for each item of an array.
 #[inline(always)]
-fn position(name: &str) -> Result<usize> {
+pub(super) fn position(name: &str) -> Result<usize> {
     let found = Inputs::NAMES.iter().position(|known| *known == name);
     found.ok_or_else(|| EvaluationError::UnknownInput(name.to_owned()))
+}
+
+/// A large count is read from the number's shortest decimal, which is what its author wrote.
+#[inline]
+pub(super) fn count_from(input: &'static str, value: f64) -> Result<u64> {
+    let is_plain = (0.0..1e15).contains(&value) && value as u64 as f64 == value;
+    if is_plain { Ok(value as u64) } else { count(input, &value.to_string()) }
+}
+
+fn count(input: &'static str, text: &str) -> Result<u64> {
+    parse_count(text).map_err(|cause| EvaluationError::NotACount { input, cause })
 }
 
 fn real(input: &'static str, text: &str) -> Result<f64> {

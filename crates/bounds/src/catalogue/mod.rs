@@ -1,10 +1,13 @@
 //! Every quantity by name, for tables, commands and other languages.
 
+mod batch;
 mod entries;
 mod inputs;
 
 use std::fmt;
 
+use batch::Item;
+pub use batch::{Batch, Scale};
 pub use inputs::Inputs;
 use sparsebound_core::{InvalidCount, InvalidParameter, InvalidSparsity};
 
@@ -56,7 +59,7 @@ pub struct Quantity {
     /// What it is, or what it bounds, in a few words.
     pub summary: &'static str,
     arguments: &'static [&'static str],
-    function: fn(&Inputs) -> Result<Value, EvaluationError>,
+    function: fn(Item<'_>) -> Result<Value, EvaluationError>,
 }
 
 impl Quantity {
@@ -90,7 +93,7 @@ impl Quantity {
     /// # Errors
     /// If an input that it needs is missing, or outside its domain.
     pub fn evaluate(&self, inputs: &Inputs) -> Result<Value, EvaluationError> {
-        (self.function)(inputs)
+        (self.function)(Batch::new(self, inputs).item(0))
     }
 }
 

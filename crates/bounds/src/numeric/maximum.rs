@@ -2,8 +2,8 @@
 
 /// `(3 − √5) / 2`.
 const GOLDEN: f64 = 0.381_966_011_250_105_1;
-/// On the argument. The height of a smooth peak is then right to about its square.
-const TOLERANCE: f64 = 1e-8;
+/// On the argument, which rounding hides below this.
+pub(crate) const FINEST: f64 = 1e-8;
 const MAX_STEPS: u32 = 200;
 
 /// A point and the function's value there.
@@ -26,30 +26,50 @@ impl Peak {
 
 /// The maximum on `[low, high]`, ends included, of a single-peaked function that may be `−∞`.
 pub(crate) fn maximise(f: impl Fn(f64) -> f64, low: f64, high: f64) -> Peak {
-    Peak::of(&f, low).or_higher(Peak::of(&f, high)).or_higher(brent(&f, low, high))
+    let start = Peak::of(&f, low + GOLDEN * (high - low));
+    let inside = brent(&f, [low, high], [start; 3], FINEST);
+    Peak::of(&f, low).or_higher(Peak::of(&f, high)).or_higher(inside)
 }
 
-/// As [`maximise`], for a function whose peaks are wider than `spacing`.
+/// As [`maximise`], for a function whose peaks are wider than `spacing`. The `tolerance` is on the
+/// argument, and the height of a smooth peak is right to about its square.
 pub(crate) fn maximise_from_grid(
     f: impl Fn(f64) -> f64,
-    low: f64,
-    high: f64,
+    [low, high]: [f64; 2],
     spacing: f64,
+    tolerance: f64,
 ) -> Peak {
     let steps = ((high - low) / spacing).ceil() as u32;
-    let best = (1..=steps)
-        .map(|step| Peak::of(&f, high.min(low + f64::from(step) * spacing)))
-        .fold(Peak::of(&f, low), Peak::or_higher);
-    best.or_higher(brent(&f, low.max(best.at - spacing), high.min(best.at + spacing)))
+    let point = |step| Peak::of(&f, high.min(low + f64::from(step) * spacing));
+    let grid = Vec::from_iter((0..=steps).map(point));
+    let top =
+        (0..grid.len()).fold(0, |top, i| if grid[i].height > grid[top].height { i } else { top });
+    let [below, mut best, above] =
+        [top.saturating_sub(1), top, (top + 1).min(grid.len() - 1)].map(|place| grid[place]);
+    if best.at == below.at || best.at == above.at {
+        // Brent's method would creep up to an end by golden sections.
+        let nudge = tolerance * (1.0 + best.at.abs());
+        let inward = if top == 0 { best.at + nudge } else { best.at - nudge };
+        let probe = Peak::of(&f, inward.clamp(below.at, above.at));
+        if !(probe.height > best.height) {
+            return best;
+        }
+        best = probe;
+    }
+    let others = if above.height > below.height { [above, below] } else { [below, above] };
+    brent(&f, [below.at, above.at], [best, others[0], others[1]], tolerance)
 }
 
 /// Brent's method: parabolas through the three best points, and golden section when they stray.
-fn brent(f: &impl Fn(f64) -> f64, mut low: f64, mut high: f64) -> Peak {
-    let mut best = Peak::of(f, low + GOLDEN * (high - low));
-    let (mut second, mut third) = (best, best);
-    let (mut step, mut earlier_step) = (0.0_f64, 0.0_f64);
+fn brent(
+    f: &impl Fn(f64) -> f64,
+    [mut low, mut high]: [f64; 2],
+    [mut best, mut second, mut third]: [Peak; 3],
+    tolerance: f64,
+) -> Peak {
+    let (mut step, mut earlier_step) = (high - low, high - low);
     for _ in 0..MAX_STEPS {
-        let resolution = TOLERANCE * (1.0 + best.at.abs());
+        let resolution = tolerance * (1.0 + best.at.abs());
         let (below, above) = (best.at - low, high - best.at);
         if below.max(above) <= 2.0 * resolution {
             break;
@@ -107,8 +127,10 @@ mod tests {
     #[test]
     fn an_end_or_a_later_peak_can_win() {
         assert_eq!(maximise(|x| x, -1.0, 2.0).at, 2.0);
-        assert_eq!(maximise_from_grid(|x| -x, -1.0, 2.0, 0.7).at, -1.0);
-        let higher = maximise_from_grid(|x| x.sin() - x * x.cos(), 0.0, 11.0, 0.5);
+        assert_eq!(maximise_from_grid(|x| -x, [-1.0, 2.0], 0.7, FINEST).at, -1.0);
+        let near_an_end = maximise_from_grid(|x| -(x - 1.99).powi(2), [-1.0, 2.0], 0.7, FINEST);
+        assert!((near_an_end.at - 1.99).abs() < 1e-6);
+        let higher = maximise_from_grid(|x| x.sin() - x * x.cos(), [0.0, 11.0], 0.5, FINEST);
         assert!((higher.at - 3.0 * std::f64::consts::PI).abs() < 1e-6);
     }
 }

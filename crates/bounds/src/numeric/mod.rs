@@ -3,5 +3,5 @@
 mod maximum;
 mod quadrature;
 
-pub(crate) use maximum::{maximise, maximise_from_grid};
+pub(crate) use maximum::{FINEST, maximise, maximise_from_grid};
 pub(crate) use quadrature::Integral;

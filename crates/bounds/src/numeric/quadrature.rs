@@ -13,8 +13,6 @@ const PAIRS: [(f64, f64, f64); 7] = [
 ];
 const CENTRE_WEIGHTS: (f64, f64) = (0.209_482_141_084_727_82, 0.417_959_183_673_469_4);
 
-/// On the Gauss rule's error; the Kronrod value that is kept is much closer.
-const TOLERANCE: f64 = 1e-12;
 const NEGLIGIBLE: f64 = 1e-18;
 const MAX_BISECTIONS: u32 = 30;
 /// Enough doublings to cross the whole range of `f64`.
@@ -24,12 +22,20 @@ const MAX_PANELS: u32 = 2100;
 /// stretch should come first.
 pub(crate) struct Integral<F> {
     integrand: F,
+    /// On the Gauss rule's error; the Kronrod value that is kept is closer.
+    tolerance: f64,
     total: f64,
 }
 
 impl<F: Fn(f64) -> f64> Integral<F> {
     pub(crate) fn of(integrand: F) -> Self {
-        Self { integrand, total: 0.0 }
+        Self { integrand, tolerance: 1e-12, total: 0.0 }
+    }
+
+    /// For a function that is analytic up to its ends. The two rules are exact to degrees 13 and
+    /// 23, so Kronrod's error is then about Gauss's to the power 1.7.
+    pub(crate) fn of_analytic(integrand: F) -> Self {
+        Self { tolerance: 1e-8, ..Self::of(integrand) }
     }
 
     /// Adds the area between `from` and `to`, which may be on either side and infinite.
@@ -71,7 +77,7 @@ impl<F: Fn(f64) -> f64> Integral<F> {
             gauss += gauss_weight * pair;
         }
         let (area, error) = (radius * kronrod, radius * (kronrod - gauss).abs());
-        if bisections > 0 && error > TOLERANCE * (self.total + area) + f64::MIN_POSITIVE {
+        if bisections > 0 && error > self.tolerance * (self.total + area) + f64::MIN_POSITIVE {
             self.add_panel(from, centre, bisections - 1);
             self.add_panel(centre, to, bisections - 1);
         } else {
