@@ -60,16 +60,28 @@ impl StudentT {
         Ok(Self { df, steps, scale, whole })
     }
 
-    /// The upper quartile, which is the median of `|T|`, or the largest double if it is beyond that.
-    pub fn quartile(&self) -> f64 {
-        // The bits of positive doubles are in the order of their values.
-        let (mut low, mut high) = (0, f64::MAX.to_bits());
-        while low + 1 < high {
-            let middle = u64::midpoint(low, high);
-            let is_past = self.ln_two_sided(f64::from_bits(middle)) <= -LN_2;
-            *(if is_past { &mut high } else { &mut low }) = middle;
+    /// The `t` with `P(T > t) = probability`, or the largest double if it is beyond that. NaN, or
+    /// a probability outside `[0, 1]`, gives NaN.
+    pub fn isf(&self, probability: f64) -> f64 {
+        const MOST_STEPS: u32 = 50;
+        if probability > 0.5 {
+            return -self.isf(1.0 - probability);
         }
-        f64::from_bits(high)
+        let (a, mut t) = (0.5 * self.df, normal::isf(probability));
+        if !t.is_normal() {
+            return t;
+        }
+        // The log tail is concave in ln t, so Newton's steps fall to the root after the first.
+        let ln_peak = (self.scale * 0.5 * self.df.sqrt()).ln();
+        for _ in 0..MOST_STEPS {
+            let (ln_tail, ln_density) = (self.ln_sf(t), ln_peak - (a + 0.5) * self.spread(t));
+            let step = (ln_tail - probability.ln()) * (ln_tail - ln_density - t.ln()).exp();
+            t = (t * step.exp()).min(f64::MAX);
+            if step.abs() < 1e-9 {
+                break;
+            }
+        }
+        t
     }
 
     /// `ln P(T > t)`, for any `t`. NaN gives NaN.
@@ -78,11 +90,16 @@ impl StudentT {
         if t < 0.0 { (-beyond.exp()).ln_1p() } else { beyond }
     }
 
+    /// `s`.
+    fn spread(&self, t: f64) -> f64 {
+        let ratio = (t / self.df.sqrt()).powi(2);
+        if ratio < 1e300 { ratio.ln_1p() } else { 2.0 * t.ln() - self.df.ln() }
+    }
+
     fn ln_two_sided(&self, t: f64) -> f64 {
         /// `e⁻⁴⁰` is below the rounding error.
         const NEGLIGIBLE: f64 = 40.0;
-        let (a, ratio) = (0.5 * self.df, (t / self.df.sqrt()).powi(2));
-        let s = if ratio < 1e300 { ratio.ln_1p() } else { 2.0 * t.ln() - self.df.ln() };
+        let (a, s) = (0.5 * self.df, self.spread(t));
         // Everything is in units of e^(−as), which may underflow.
         let (mut sum, steps) = if s > 1.0 {
             (0.0, (NEGLIGIBLE / s) as u32 + 1)
@@ -101,7 +118,7 @@ impl StudentT {
 
 /// `√b e^(bs) ∫ₛ^∞ e^(−bv) (2 sinh(v/2))^(−1/2) dv` with `b = a − 1/4`, term by term.
 fn series(a: f64, s: f64) -> f64 {
-    let b = a - 0.25;
+    let (b, per_b) = (a - 0.25, (a - 0.25).recip());
     // `gamma` is Γ(k + 1/2, bs) e^(bs) / bᵏ, and `power` is √(bs) sᵏ.
     let mut power = (b * s).sqrt();
     let mut gamma = SQRT_2 * normal::mills_ratio(SQRT_2 * power);
@@ -109,7 +126,7 @@ fn series(a: f64, s: f64) -> f64 {
     for coefficient in SERIES {
         sum += coefficient * gamma;
         for _ in 0..2 {
-            (gamma, power, k) = (((k + 0.5) * gamma + power) / b, power * s, k + 1.0);
+            (gamma, power, k) = (((k + 0.5) * gamma + power) * per_b, power * s, k + 1.0);
         }
     }
     sum
@@ -151,15 +168,35 @@ mod tests {
     }
 
     #[test]
+    fn the_quantile_inverts_the_tail() -> Result<(), InvalidParameter> {
+        assert_relative_eq!(
+            StudentT::new(2.0)?.isf(0.75),
+            -(2.0_f64 / 3.0).sqrt(),
+            epsilon = 1e-14
+        );
+        for df in [0.002, 0.01, 0.5, 1.0, 4.5, 30.0, 1e3, 1e9, 1e300] {
+            let student = StudentT::new(df)?;
+            for probability in [0.499_999, 0.25, 1e-3, 1e-20, 1e-300] {
+                let t = student.isf(probability);
+                let (found, wanted) = (student.ln_sf(t), probability.ln());
+                let is_beyond = t == f64::MAX && found > wanted;
+                assert!(
+                    is_beyond || (found / wanted - 1.0).abs() < 1e-13,
+                    "{df} {probability}: {t}"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    #[test]
     fn the_ends_are_exact_and_nonsense_is_refused() -> Result<(), InvalidParameter> {
         let student = StudentT::new(1e300)?;
         assert_relative_eq!(student.ln_sf(3.0), normal::ln_sf(3.0), max_relative = 1e-14);
         assert_eq!((student.ln_sf(0.0), student.ln_sf(f64::INFINITY)), (-LN_2, f64::NEG_INFINITY));
-        assert_relative_eq!(
-            StudentT::new(2.0)?.quartile(),
-            (2.0_f64 / 3.0).sqrt(),
-            epsilon = 1e-14
-        );
+        assert_eq!([0.0, 0.5, 1.0].map(|p| student.isf(p)), [f64::INFINITY, 0.0, -f64::INFINITY]);
+        assert_eq!(StudentT::new(1e-300)?.isf(0.25), f64::MAX);
+        assert!(student.isf(f64::NAN).is_nan() && student.isf(1.5).is_nan());
         assert!(student.ln_sf(f64::NAN).is_nan());
         assert!([0.0, -1.0, f64::NAN, f64::INFINITY].iter().all(|&df| StudentT::new(df).is_err()));
         Ok(())

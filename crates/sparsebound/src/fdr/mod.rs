@@ -120,8 +120,7 @@ fn run(
     }
     let (mut null, mut other_null) = (Null::STANDARD, None);
     if options.is_score() && is_whole {
-        let quartile =
-            options.df.map(StudentT::new).transpose()?.map_or(QUARTILE, |t| t.quartile());
+        let quartile = options.df.map(StudentT::new).transpose()?.map_or(QUARTILE, |t| t.isf(0.25));
         let spread = Spread::measure(values, present, 0.0, quartile, cancel)?;
         let check = NullCheck::new(&spread, quartile, present);
         let other = match options.null {

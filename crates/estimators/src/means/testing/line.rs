@@ -27,7 +27,9 @@ impl Line {
             Method::BenjaminiYekutieli => harmonic(tests),
             Method::Storey => {
                 let key = statistic.key();
-                let half = least_key(|key| statistic.p_of_key(key) <= Probability::new(0.5));
+                let half = least_key(statistic.key_near(0.5), |key| {
+                    statistic.p_of_key(key) <= Probability::new(0.5)
+                });
                 let small = Reaching { key, cut: half, count: Tally::default() }
                     .over(values, cancel)?
                     .count
@@ -52,7 +54,7 @@ impl Line {
     pub(super) fn threshold(&self, rank: u64) -> f64 {
         let Procedure { statistic, level, .. } = self.procedure;
         let (level, factor) = (Probability::new(level.get()), self.factor(rank.max(1)));
-        least_key(|key| {
+        least_key(statistic.key_near(level.get() / factor), |key| {
             // A p-value that is on the line in decimals, such as 0.015 = 3 × 0.05 / 10, may be
             // just over it in doubles. But rounding is no reason to pass one above the level.
             let p = statistic.p_of_key(key);
@@ -79,14 +81,20 @@ impl Pass for Reaching {
     }
 }
 
-/// The least key that `passes`, by bisection on its bits.
-fn least_key(passes: impl Fn(f64) -> bool) -> f64 {
+/// The least key that `passes`, by bisection on its bits, from a bracket grown around `guess`.
+fn least_key(guess: f64, passes: impl Fn(f64) -> bool) -> f64 {
     let key = |position: i64| f64::from_bits(ordered(position) as u64);
-    let [mut low, mut high] =
-        [f64::NEG_INFINITY, f64::INFINITY].map(|end| ordered(end.to_bits() as i64));
+    let [mut low, mut next, mut high] =
+        [f64::NEG_INFINITY, guess, f64::INFINITY].map(|key| ordered(key.to_bits() as i64));
+    let mut reach = 2_i64;
     while low + 1 < high {
-        let middle = low.midpoint(high);
-        *(if passes(key(middle)) { &mut high } else { &mut low }) = middle;
+        let probe = if low < next && next < high { next } else { low.midpoint(high) };
+        (low, next, high) = if passes(key(probe)) {
+            (low, probe.saturating_sub(reach), probe)
+        } else {
+            (probe, probe.saturating_add(reach), high)
+        };
+        reach = reach.saturating_mul(4);
     }
     key(high)
 }

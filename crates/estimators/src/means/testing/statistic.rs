@@ -7,6 +7,10 @@ use sparsebound_core::{NoiseLevel, StudentT, normal};
 use super::probability::Probability;
 use crate::means::vector::Key;
 
+/// The normal tail is about 1e-268 here.
+const FAR: f64 = 35.0;
+const BATCH: usize = 128;
+
 /// What the values are.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Statistic {
@@ -41,6 +45,17 @@ pub enum Tail {
     Lower,
 }
 
+impl Tail {
+    /// The key of the null's `center`, and how many tails count.
+    fn origin_and_sides(self, center: f64) -> (f64, f64) {
+        match self {
+            Self::Both => (0.0, 2.0),
+            Self::Upper => (center, 1.0),
+            Self::Lower => (-center, 1.0),
+        }
+    }
+}
+
 impl Statistic {
     /// The least and the greatest value that it can take.
     pub fn range(&self) -> [f64; 2] {
@@ -66,9 +81,39 @@ impl Statistic {
         }
     }
 
+    /// About the key whose p-value is `p`. It only guides a search.
+    pub(super) fn key_near(&self, p: f64) -> f64 {
+        match *self {
+            Self::P | Self::Packed => -p,
+            Self::LogP => -p.ln(),
+            Self::Score { student, tail, center, scale } => {
+                let (origin, sides) = tail.origin_and_sides(center);
+                let score = student.map_or_else(|| normal::isf(p / sides), |t| t.isf(p / sides));
+                origin + score * scale.get()
+            }
+        }
+    }
+
+    /// How many p-values cost less at once, by [`Self::p_of_keys`], than the search to skip some.
+    pub(super) fn batch(&self) -> usize {
+        if matches!(self, Self::Score { student: Some(_), .. }) { 2 } else { BATCH }
+    }
+
+    /// Replaces each of `keys`, which are sorted with the largest first, by its [`Probability`].
+    pub(super) fn p_of_keys(&self, keys: &mut [f64]) {
+        if let Self::Score { student: None, tail, center, scale } = *self {
+            let (origin, sides) = tail.origin_and_sides(center);
+            let score = |key: f64| (key - origin) / scale.get();
+            if keys.first().is_some_and(|&key| score(key) < FAR) {
+                keys.iter_mut().for_each(|key| *key = score(*key));
+                normal::sf_each(keys);
+                return keys.iter_mut().for_each(|tail| *tail = (sides * *tail).min(1.0));
+            }
+        }
+        keys.iter_mut().for_each(|key| *key = self.p_of_key(*key).0);
+    }
+
     pub(super) fn p_of_key(&self, key: f64) -> Probability {
-        /// The normal tail is about 1e-268 here.
-        const FAR: f64 = 35.0;
         let &Self::Score { student, tail, center, scale } = self else {
             return match self {
                 Self::P => Probability::new(if key > 0.0 { 0.0 } else { -key }),
@@ -81,12 +126,8 @@ impl Statistic {
                 _ => Probability::from_ln(-key),
             };
         };
-        let (distance, sides, ln_sides) = match tail {
-            Tail::Both => (key, 2.0, LN_2),
-            Tail::Upper => (key - center, 1.0, 0.0),
-            Tail::Lower => (key + center, 1.0, 0.0),
-        };
-        let score = distance / scale.get();
+        let (origin, sides) = tail.origin_and_sides(center);
+        let (score, ln_sides) = ((key - origin) / scale.get(), (sides - 1.0) * LN_2);
         match student {
             None if score < FAR => Probability::new(sides * normal::sf(score)),
             None => Probability::from_ln(normal::ln_sf(score) + ln_sides),

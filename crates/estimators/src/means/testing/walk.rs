@@ -30,12 +30,16 @@ impl<'a> Walk<'a> {
         self.line.procedure.method == Method::Holm
     }
 
-    /// The scaled p-value of `key` at `rank`, were it that of the test at rank `of`. Rounding cannot
-    /// put it on the other side of the level from that test's decision.
+    /// The scaled p-value of `key` at `rank`, were it that of the test at rank `of`.
     fn scaled(&self, key: f64, rank: usize, of: usize) -> Probability {
-        let procedure = &self.line.procedure;
-        let level = Probability::new(procedure.level.get());
-        let value = procedure.statistic.p_of_key(key).times(self.line.factor(rank as u64));
+        self.scale(self.line.procedure.statistic.p_of_key(key), rank, of)
+    }
+
+    /// Rounding cannot put the result on the other side of the level from the decision at rank `of`.
+    #[inline]
+    fn scale(&self, p: Probability, rank: usize, of: usize) -> Probability {
+        let level = Probability::new(self.line.procedure.level.get());
+        let value = p.times(self.line.factor(rank as u64));
         if of <= self.discoveries {
             value.min(level)
         } else {
@@ -70,6 +74,8 @@ impl<'a> Walk<'a> {
         if bound == self.running || sorted.len() == 1 {
             self.running = bound;
             return sorted.fill(bound.0);
+        } else if sorted.len() <= self.line.procedure.statistic.batch() {
+            return self.adjust_each(sorted, above);
         } else if self.cancel.is_cancelled() {
             return;
         }
@@ -79,6 +85,25 @@ impl<'a> Walk<'a> {
             halves.reverse();
         }
         halves.into_iter().for_each(|(above, half)| self.adjust(half, above));
+    }
+
+    fn adjust_each(&mut self, sorted: &mut [f64], above: usize) {
+        self.line.procedure.statistic.p_of_keys(sorted);
+        let mut walk = *self;
+        let step = |(value, rank): (&mut f64, usize)| {
+            let scaled = walk.scale(Probability(*value), rank, rank);
+            walk.running =
+                if walk.steps_down() { walk.running.max(scaled) } else { walk.running.min(scaled) };
+            *value = walk.running.0;
+        };
+        let ranks = above + 1..above + 1 + sorted.len();
+        let ranked = sorted.iter_mut().zip(ranks);
+        if self.steps_down() {
+            ranked.for_each(step)
+        } else {
+            ranked.rev().for_each(step)
+        }
+        *self = walk;
     }
 
     /// Lowers the running minimum to that over `sorted`, in whatever order finds it soonest.
