@@ -21,13 +21,15 @@ pub(super) struct Steps {
 }
 
 impl Steps {
-    /// `None` if so many keys need sorting that they would take too much memory.
+    /// `None` if so many keys need sorting that there is no gain, or they take too much memory.
     pub(super) fn find(
         values: &[f64],
         key: Key,
         mut walk: Walk<'_>,
         cancel: &Cancel,
     ) -> Result<Option<Self>, Cancelled> {
+        /// The memory for this many is of no account.
+        const AFFORDABLE: usize = 1 << 18;
         let Some(cells) = Cells::new(values, key, cancel)? else { return Ok(None) };
         let ranks = cells.starts(values, key, cancel)?;
         let is_open = vec![false; ranks.len()];
@@ -38,7 +40,7 @@ impl Steps {
             is_open,
             open: Vec::new(),
             keys: 0,
-            most: values.len() / 6,
+            most: (values.len() / 6).max(AFFORDABLE.min(values.len() / 2)),
         };
         if search.visit(cells.all()).is_none() {
             return Ok(None);

@@ -9,6 +9,7 @@ use std::ops::Range;
 use sparsebound_core::{Cancel, Cancelled};
 
 use super::sort::sort_falling;
+use super::sorter::Sorter;
 use super::{Key, sample};
 
 const MOST_PIVOTS: usize = 127;
@@ -38,10 +39,13 @@ impl Bands {
     pub(crate) fn new(values: &[f64], key: Key, cancel: &Cancel) -> Result<Self, Cancelled> {
         const SAMPLED_EACH: usize = 64;
         const SMALLEST_BAND: usize = 1 << 12;
-        let depth = (values.len() / SMALLEST_BAND).clamp(1, MOST_PIVOTS + 1).ilog2();
+        let mut pivots = [f64::NAN; MOST_PIVOTS + 1];
+        if values.len() <= CHUNK {
+            return Ok(Self { pivots, depth: 0 });
+        }
+        let depth = (values.len() / SMALLEST_BAND).min(MOST_PIVOTS + 1).ilog2();
         let mut keys = sample(values, key, SAMPLED_EACH << depth);
         sort_falling(&mut keys, cancel)?;
-        let mut pivots = [f64::NAN; MOST_PIVOTS + 1];
         for (index, pivot) in (1..1 << depth).zip(&mut pivots) {
             *pivot = keys.get((index * keys.len()) >> depth).copied().unwrap_or(0.0);
         }
@@ -78,6 +82,12 @@ impl Bands {
         cancel: &Cancel,
         mut rewrite: impl FnMut(Band<'_>),
     ) -> Result<(), Cancelled> {
+        let mut sorter = Sorter::default();
+        if self.depth == 0 && !keys.iter().fold(false, |any, key| any | key.is_nan()) {
+            let ranks = 0..keys.len();
+            sorter.rewrite(keys, |sorted| rewrite(Band { index: 0, ranks, sorted }));
+            return cancel.check();
+        }
         let mut labels = vec![0; keys.len()];
         let mut spare = vec![0.0; CHUNK.min(keys.len())];
         let mut starts = Vec::new();
@@ -90,7 +100,7 @@ impl Bands {
         if !falling {
             order.reverse();
         }
-        let mut sorter = Sorter::default();
+        let mut band = Vec::new();
         for index in order {
             cancel.check()?;
             let rank = |band: usize| starts.iter().map(|starts| usize::from(starts[band])).sum();
@@ -106,7 +116,13 @@ impl Bands {
                 rewrite(Band { index, ranks, sorted: &mut sorted });
                 runs.iter_mut().try_for_each(|run| cancel.check().map(|()| run.fill(sorted[0])))?;
             } else {
-                sorter.rewrite(&mut runs, |sorted| rewrite(Band { index, ranks, sorted }));
+                band.clear();
+                runs.iter().for_each(|run| band.extend_from_slice(run));
+                sorter.rewrite(&mut band, |sorted| rewrite(Band { index, ranks, sorted }));
+                runs.iter_mut().fold(0, |done, run| {
+                    run.copy_from_slice(&band[done..][..run.len()]);
+                    done + run.len()
+                });
             }
         }
 
@@ -144,73 +160,4 @@ impl Bands {
 fn take(next: &mut u16) -> usize {
     *next += 1;
     usize::from(*next - 1)
-}
-
-/// Sorts one band. Its keys are spread almost evenly, so their values nearly give their ranks.
-#[derive(Default)]
-struct Sorter {
-    keys: Vec<f64>,
-    cells: Vec<u32>,
-    ends: Vec<u32>,
-    places: Vec<u32>,
-    sorted: Vec<f64>,
-}
-
-impl Sorter {
-    fn rewrite(&mut self, runs: &mut [&mut [f64]], rewrite: impl FnOnce(&mut [f64])) {
-        self.keys.clear();
-        runs.iter().for_each(|run| self.keys.extend_from_slice(run));
-        self.sort();
-        rewrite(&mut self.sorted);
-        for (&place, &value) in self.places.iter().zip(&self.sorted) {
-            self.keys[place as usize] = value;
-        }
-        runs.iter_mut().fold(0, |done, run| {
-            run.copy_from_slice(&self.keys[done..][..run.len()]);
-            done + run.len()
-        });
-    }
-
-    fn sort(&mut self) {
-        /// A cell with more keys than this is too slow to sort by insertion.
-        const CROWDED: usize = 24;
-        let Self { keys, cells, ends, places, sorted } = self;
-        let (high, low) = keys.iter().fold((f64::MIN, f64::MAX), |(high, low), &key| {
-            (if key > high { key } else { high }, if key < low { key } else { low })
-        });
-        let last = keys.len() as u32;
-        let scale = f64::from(last) / (high - low);
-        cells.clear();
-        cells.extend(keys.iter().map(|key| (((high - key) * scale) as u32).min(last)));
-        ends.clear();
-        ends.resize(keys.len() + 1, 0);
-        cells.iter().for_each(|&cell| ends[cell as usize] += 1);
-        let most = ends.iter().copied().max().unwrap_or(0);
-        ends.iter_mut().fold(0, |sum, count| sum + std::mem::replace(count, sum));
-        places.resize(keys.len(), 0);
-        for (place, &cell) in (0..).zip(&*cells) {
-            places[ends[cell as usize] as usize] = place;
-            ends[cell as usize] += 1;
-        }
-        if most as usize > CROWDED {
-            let key = |place: &u32| keys[*place as usize];
-            ends.iter().fold(0, |start, &end| {
-                let cell = &mut places[start..end as usize];
-                if cell.len() > CROWDED {
-                    cell.sort_unstable_by(|a, b| key(b).total_cmp(&key(a)));
-                }
-                end as usize
-            });
-        }
-        sorted.clear();
-        sorted.extend(places.iter().map(|&place| keys[place as usize]));
-        for next in 1..sorted.len() {
-            let (key, place, mut at) = (sorted[next], places[next], next);
-            while at > 0 && sorted[at - 1] < key {
-                (sorted[at], places[at]) = (sorted[at - 1], places[at - 1]);
-                at -= 1;
-            }
-            (sorted[at], places[at]) = (key, place);
-        }
-    }
 }

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use sparsebound_core::{Cancel, Cancelled};
 
+use super::scan::fetch_ahead;
 use super::sort::sort_falling;
 use super::{Key, sample};
 
-pub(crate) const STRETCH: usize = 512;
+pub(crate) const STRETCH: usize = 128;
 
 /// Cells of one width, from the largest keys down. The two at the ends are open, and NaN has one
 /// more after them.
@@ -28,14 +29,15 @@ impl Cells {
     ) -> Result<Option<Self>, Cancelled> {
         /// Their counts then stay in the cache.
         const MOST: usize = 1 << 19;
+        if !(1 << 15..u32::MAX as usize).contains(&values.len()) {
+            return Ok(None);
+        }
         let mut keys = sample(values, key, 1 << 11);
         sort_falling(&mut keys, cancel)?;
         let &[_, high, .., low, _] = &keys[..] else { return Ok(None) };
         let count = (values.len() / 12).min(MOST) as u32;
         let per_unit = f64::from(count) / (high - low);
-        let is_usable = (1 << 12..u32::MAX as usize).contains(&values.len())
-            && per_unit.is_normal()
-            && per_unit * high.abs().max(low.abs()) < 1e12;
+        let is_usable = per_unit.is_normal() && per_unit * high.abs().max(low.abs()) < 1e12;
         Ok(is_usable.then_some(Self { high, per_unit, count }))
     }
 
@@ -59,6 +61,7 @@ impl Cells {
         let (last, missing, mut cells) = (f64::from(count - 1), f64::from(count), [0; STRETCH]);
         for stretch in values.chunks(STRETCH) {
             cancel.check()?;
+            stretch.as_chunks().0.iter().for_each(fetch_ahead);
             let cells = &mut cells[..stretch.len()];
             let slots = &mut *cells;
             pulp::Arch::new().dispatch(

@@ -7,6 +7,7 @@ mod checksum;
 mod median;
 mod scan;
 mod sort;
+mod sorter;
 mod support;
 
 pub(super) use bands::{Band, Bands};

@@ -48,7 +48,6 @@ impl<P: Pass> WithSimd for Scan<'_, P> {
         for run in blocks.chunks(1 << 12).chain((!rest.is_empty()).then_some(&last[..])) {
             cancel.check()?;
             for source in run {
-                #[cfg(target_arch = "x86_64")]
                 fetch_ahead(source);
                 pass.visit(&Block { simd, values: *source, source });
             }
@@ -58,11 +57,12 @@ impl<P: Pass> WithSimd for Scan<'_, P> {
 }
 
 /// Asks for a later block. A visit is long enough to keep the CPU from looking that far itself.
-#[cfg(target_arch = "x86_64")]
 #[inline(always)]
-fn fetch_ahead(block: &[f64; 64]) {
-    const AHEAD: usize = 1024;
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub(super) fn fetch_ahead(block: &[f64; 64]) {
+    #[cfg(target_arch = "x86_64")]
     if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        const AHEAD: usize = 1024;
         for line in 0..8 {
             let address = block.as_ptr().wrapping_add(AHEAD + 8 * line);
             sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
