@@ -120,7 +120,7 @@ impl PreparedRule {
     ) -> Result<(Survivors, usize), Cancelled> {
         let (start, threshold) = (self.screen_start(), |rank| self.threshold(rank));
         let (survivors, squares) =
-            Survivors::step_up(y, key, start, &threshold, penalty.squares(key), cancel)?;
+            Survivors::step_up(y, key, start, &threshold, penalty.squares(), cancel)?;
         let survivors = survivors.sorted(cancel)?;
         let kept = self.reach(&survivors.keys, cancel)?;
         if penalty.is_best_overall(&survivors.keys[..kept], &squares) {

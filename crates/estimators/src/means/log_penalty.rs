@@ -4,7 +4,7 @@ use pulp::Simd;
 use sparsebound_bounds::l0_penalty;
 use sparsebound_core::{Cancel, Cancelled, NoiseLevel, PenaltyWeight, Sparsity};
 
-use super::vector::{Block, Key, Pass};
+use super::vector::{Block, Pass};
 
 /// `γ ln(p/rank)`.
 pub(super) fn increment(gamma: PenaltyWeight, p: u64, rank: f64) -> f64 {
@@ -94,9 +94,9 @@ impl LogPenalty {
     }
 
     /// An empty sum of squares.
-    pub(super) fn squares(&self, key: Key) -> Squares {
+    pub(super) fn squares(&self) -> Squares {
         let (scale, ceiling) = (self.noise.get().recip(), 2.0 * self.threshold(1));
-        Squares { key, scale, ceiling, lanes: [0.0; 32] }
+        Squares { scale, ceiling, lanes: [0.0; 32] }
     }
 
     /// A set beyond the screen has to beat the true support, which takes a chi-square on the `m`
@@ -120,7 +120,6 @@ impl LogPenalty {
 /// The sum of `(yⱼ/σ)²`. Magnitudes well above the first threshold are always kept, and are left
 /// out: a huge one would leave no digits of the rest when it is taken off again.
 pub(super) struct Squares {
-    key: Key,
     scale: f64,
     ceiling: f64,
     lanes: [f64; 32],
@@ -129,6 +128,6 @@ pub(super) struct Squares {
 impl Pass for Squares {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, block: &Block<'_, S>) {
-        block.keys(self.key).add_squares(self.ceiling, self.scale, &mut self.lanes);
+        block.add_squares(self.ceiling, self.scale, &mut self.lanes);
     }
 }

@@ -35,7 +35,7 @@ impl Survivors {
     }
 
     /// All that the last rank up to `start` whose key reaches its `threshold` can be among. The
-    /// `rider` sees every block too, and so costs no pass of its own.
+    /// `rider` sees every block of keys too, and so costs no pass of its own.
     pub(super) fn step_up<R: Pass>(
         values: &[f64],
         key: Key,
@@ -187,8 +187,8 @@ impl<const N: usize, R: Pass> Pass for Sieve<N, R> {
         for (total, &rung) in self.counts.iter_mut().zip(&self.rungs) {
             total.add(keys.at_least(rung));
         }
-        self.rider.visit(block);
         let word = !keys.below(self.cut).bits();
+        self.rider.visit(&keys);
         self.words.push(word);
         if word != 0 {
             self.keys.push(block.source, word, |value| self.key.of(value));

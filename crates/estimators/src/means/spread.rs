@@ -70,19 +70,23 @@ impl Spread {
         let survey = Survey {
             center,
             zones,
+            band: zones.band(),
             limit,
             counts: [Tally::default(); 2],
             near: Gathered::default(),
         };
         let Survey { counts, near, .. } = survey.over(y, cancel)?;
-        let [above_core, in_ring_or_less] = counts.map(Tally::total);
+        let [above_core, beyond] = counts.map(Tally::total);
         // Past the limit the zones are incomplete, and an empty one holds no rank.
         let is_whole = near.len() < limit;
         let mut near = if is_whole { near.into_vec() } else { Vec::new() };
         let within =
             |values: &[f64]| values.iter().filter(|&&value| key.of(value) < radius).count();
-        let central =
-            if is_whole { in_ring_or_less - (near.len() - within(&near)) } else { within(y) };
+        let central = if is_whole {
+            (present + within(&near)).saturating_sub(beyond + near.len())
+        } else {
+            within(y)
+        };
 
         let in_core = move_to_front(&mut near, cancel, |value| zones.in_core(key.of(value)))?;
         let median = match middle(&mut near[..in_core], above_core, present, cancel)? {
@@ -95,7 +99,6 @@ impl Spread {
         near.iter_mut().for_each(|value| *value = (*value - median).abs());
         // Moving the centre to the median carries no value across more than this.
         let shift = (median - center).abs() + 4.0 * f64::EPSILON * zones.ring[1];
-        let beyond = present.saturating_sub(in_ring_or_less);
         let distance = match middle(&mut near, beyond, present, cancel)? {
             Some([high, low]) if zones.in_ring(high + shift) && zones.in_ring(low - shift) => {
                 high.midpoint(low)
@@ -114,6 +117,13 @@ struct Zones {
 }
 
 impl Zones {
+    /// The middle and the half width of the band between the zones, less room for rounding. One
+    /// comparison finds both sides of it.
+    fn band(self) -> (f64, f64) {
+        let Self { core, ring } = self;
+        (core.midpoint(ring[0]), 0.5 * (ring[0] - core) - 8.0 * f64::EPSILON * ring[1])
+    }
+
     fn in_core(self, distance: f64) -> bool {
         distance <= self.core
     }
@@ -127,8 +137,10 @@ impl Zones {
 struct Survey {
     center: f64,
     zones: Zones,
+    /// From [`Zones::band`].
+    band: (f64, f64),
     limit: usize,
-    /// How many values are above the core, and no further out than the ring.
+    /// How many values are above the core, and beyond the ring.
     counts: [Tally; 2],
     near: Gathered,
 }
@@ -136,18 +148,14 @@ struct Survey {
 impl Pass for Survey {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, block: &Block<'_, S>) {
-        let (Zones { core, ring }, distances) =
-            (self.zones, block.keys(Key::distance_from(self.center)));
-        let in_ring_or_less = distances.at_most(ring[1]);
+        let (Zones { core, ring }, (band, half_width)) = (self.zones, self.band);
+        let distances = block.keys(Key::distance_from(self.center));
         self.counts[0].add(block.keys(Key::offset_from(self.center)).above(core));
-        self.counts[1].add(in_ring_or_less);
-        if self.near.len() < self.limit {
-            // One comparison finds both sides of the band between the zones, with room for rounding.
-            let half_width = 0.5 * (ring[0] - core) - 8.0 * f64::EPSILON * ring[1];
-            let from_band = distances.keys(Key::distance_from(core.midpoint(ring[0])));
-            let is_near = from_band.at_least(half_width).and(in_ring_or_less).bits();
-            self.near.push(block.source, is_near, |value| value);
-        }
+        self.counts[1].add(distances.above(ring[1]));
+        let from_band = distances.keys(Key::distance_from(band));
+        let is_near = from_band.at_least(half_width).and(distances.at_most(ring[1])).bits();
+        let wanted = if self.near.len() < self.limit { is_near } else { 0 };
+        self.near.push(block.source, wanted, |value| value);
     }
 }
 

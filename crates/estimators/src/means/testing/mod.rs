@@ -211,6 +211,7 @@ struct Outside {
 impl Pass for Outside {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, block: &Block<'_, S>) {
+        let block = block.unkeyed();
         self.count.add(block.below(self.range[0]).or(block.above(self.range[1])));
     }
 }

@@ -43,12 +43,16 @@ pub(crate) struct Block<'a, S> {
 macro_rules! comparison {
     ($name:ident, $instruction:ident) => {
         #[inline(always)]
-        pub(crate) fn $name(&self, limit: f64) -> Outcome<S> {
-            let mut outcome = Outcome { simd: self.simd, masks: [Zeroable::zeroed(); 64] };
-            for (mask, &register) in outcome.masks.iter_mut().zip(S::as_simd_f64s(&self.values).0) {
-                *mask = self.simd.$instruction(register, self.simd.splat_f64s(limit));
-            }
-            outcome
+        pub(crate) fn $name(&self, limit: f64) -> Outcome<S, impl Masks<S>> {
+            let simd = self.simd;
+            Outcome::new(
+                simd,
+                #[inline(always)]
+                move |index| {
+                    let register = S::as_simd_f64s(&self.values).0[index];
+                    simd.$instruction(register, simd.splat_f64s(limit))
+                },
+            )
         }
     };
 }
@@ -70,6 +74,12 @@ impl<S: Simd> Block<'_, S> {
         keys
     }
 
+    /// The values again, in place of their keys.
+    #[inline(always)]
+    pub(crate) fn unkeyed(&self) -> Self {
+        Self { values: *self.source, ..*self }
+    }
+
     /// Adds to `sums` the squares of the values below `ceiling`, each scaled first.
     #[inline(always)]
     pub(crate) fn add_squares(&self, ceiling: f64, scale: f64, sums: &mut [f64; 32]) {
@@ -84,27 +94,39 @@ impl<S: Simd> Block<'_, S> {
     }
 }
 
-/// Which values of a block passed a test. Only a mask for each register is used.
+/// The mask for each register, by its index.
+pub(crate) trait Masks<S: Simd>: Fn(usize) -> S::m64s + Copy {}
+
+impl<S: Simd, F: Fn(usize) -> S::m64s + Copy> Masks<S> for F {}
+
+/// Which values of a block pass a test. A mask is made only as it is used, since a CPU has too few
+/// mask registers for a whole block.
 #[derive(Clone, Copy)]
-pub(crate) struct Outcome<S: Simd> {
+pub(crate) struct Outcome<S, M> {
     simd: S,
-    masks: [S::m64s; 64],
+    mask: M,
 }
 
 macro_rules! combination {
     ($name:ident, $instruction:ident) => {
         #[inline(always)]
-        pub(crate) fn $name(mut self, other: Self) -> Self {
-            for index in 0..64 / Self::LANES {
-                self.masks[index] = self.simd.$instruction(self.masks[index], other.masks[index]);
-            }
-            self
+        pub(crate) fn $name(self, other: Outcome<S, impl Masks<S>>) -> Outcome<S, impl Masks<S>> {
+            Outcome::new(
+                self.simd,
+                #[inline(always)]
+                move |index| self.simd.$instruction((self.mask)(index), (other.mask)(index)),
+            )
         }
     };
 }
 
-impl<S: Simd> Outcome<S> {
-    const LANES: usize = size_of::<S::f64s>() / size_of::<f64>();
+impl<S: Simd, M: Masks<S>> Outcome<S, M> {
+    const REGISTERS: usize = 64 * size_of::<f64>() / size_of::<S::f64s>();
+
+    #[inline(always)]
+    fn new(simd: S, mask: M) -> Self {
+        Self { simd, mask }
+    }
 
     combination!(and, and_m64s);
     combination!(or, or_m64s);
@@ -112,7 +134,11 @@ impl<S: Simd> Outcome<S> {
     /// A bit for each value.
     #[inline(always)]
     pub(crate) fn bits(self) -> u64 {
-        let (simd, masks) = (self.simd, &self.masks[..64 / Self::LANES]);
+        let (simd, mut masks) = (self.simd, [Zeroable::zeroed(); 64]);
+        let masks = &mut masks[..Self::REGISTERS];
+        for (index, mask) in masks.iter_mut().enumerate() {
+            *mask = (self.mask)(index);
+        }
         // With AVX-512 the masks are that already.
         if let Ok(bytes) = bytemuck::cast_slice(masks).try_into() {
             return u64::from_le_bytes(bytes);
@@ -150,12 +176,12 @@ impl Default for Tally {
 
 impl Tally {
     #[inline(always)]
-    pub(crate) fn add<S: Simd>(&mut self, Outcome { simd, masks }: Outcome<S>) {
+    pub(crate) fn add<S: Simd, M: Masks<S>>(&mut self, Outcome { simd, mask }: Outcome<S, M>) {
         let (lanes, one) =
             (&mut S::as_mut_simd_u64s(&mut self.lanes).0[0], simd.splat_u64s(self.one));
         let mut found = simd.splat_u64s(0);
-        for &mask in &masks[..64 / Outcome::<S>::LANES] {
-            found = simd.select_u64s(mask, simd.add_u64s(found, one), found);
+        for index in 0..Outcome::<S, M>::REGISTERS {
+            found = simd.select_u64s(mask(index), simd.add_u64s(found, one), found);
         }
         *lanes = simd.add_u64s(*lanes, found);
     }

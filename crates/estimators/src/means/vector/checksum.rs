@@ -23,7 +23,7 @@ impl Pass for Checksum {
         let (simd, Self { mut first, mut second }) = (block.simd, *self);
         let (firsts, seconds) =
             (S::as_mut_simd_u64s(&mut first).0, S::as_mut_simd_u64s(&mut second).0);
-        for (index, &value) in S::as_simd_f64s(&block.values).0.iter().enumerate() {
+        for (index, &value) in S::as_simd_f64s(block.source).0.iter().enumerate() {
             let lane = index % firsts.len();
             let mut sum = [simd.add_u64s(firsts[lane], simd.transmute_u64s_f64s(value))];
             // Only 32-bit lanes can be shifted.
