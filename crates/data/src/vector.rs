@@ -1,6 +1,5 @@
 //! One column of numbers, with the rest of its table kept to be written out again.
 
-use std::borrow::Cow;
 use std::io;
 
 use crate::cell::{folded, logarithm, number};
@@ -56,11 +55,21 @@ enum Held {
 
 /// A cell of a row of a [`Vector`]'s table.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Entry<'a> {
+pub enum Entry {
     /// A value or a standard error. NaN is missing.
     Number(f64),
     /// A cell of any other column, or a value that is too small for a double.
-    Text(Cow<'a, str>),
+    Text(String),
+}
+
+impl Entry {
+    /// Keeps the room that earlier text had, since a table may have millions of rows.
+    fn set_text(&mut self, text: &str) {
+        match self {
+            Self::Text(room) => text.clone_into(room),
+            Self::Number(_) => *self = Self::Text(text.to_owned()),
+        }
+    }
 }
 
 impl Vector {
@@ -184,7 +193,7 @@ impl Vector {
     /// If a temporary file cannot be read, or `visit` fails.
     pub fn for_each_row(
         &mut self,
-        mut visit: impl FnMut(f64, &[Entry<'_>]) -> io::Result<()>,
+        mut visit: impl FnMut(f64, &[Entry]) -> io::Result<()>,
     ) -> io::Result<()> {
         let mut sources = Vec::new();
         for (_, held) in &mut self.columns {
@@ -194,23 +203,24 @@ impl Vector {
             });
         }
         let mut tiny = self.tiny.iter().peekable();
+        let mut row = vec![Entry::Number(f64::NAN); sources.len()];
         for (place, &value) in self.store[self.values].iter().enumerate() {
             let spelling = tiny.next_if(|(at, _)| *at == place).map(|(_, text)| text);
-            let row = sources.iter_mut().map(|source| match source {
-                Ok((is_values, numbers)) => Ok(match spelling.filter(|_| *is_values) {
-                    Some(text) => Entry::Text(text.into()),
-                    None => Entry::Number(numbers[place]),
-                }),
-                Err(cells) => cells.after(0).map(|text| {
-                    let is_respelt = self.has_decimal_commas && number(text.as_bytes()).is_some();
-                    Entry::Text(if is_respelt {
-                        text.replace(',', ".").into()
-                    } else {
-                        text.into()
-                    })
-                }),
-            });
-            visit(value, &row.collect::<io::Result<Vec<_>>>()?)?;
+            for (entry, source) in row.iter_mut().zip(&mut sources) {
+                match source {
+                    Ok((is_values, numbers)) => match spelling.filter(|_| *is_values) {
+                        Some(text) => entry.set_text(text),
+                        None => *entry = Entry::Number(numbers[place]),
+                    },
+                    Err(cells) => match cells.after(0)? {
+                        text if self.has_decimal_commas && number(text.as_bytes()).is_some() => {
+                            entry.set_text(&text.replace(',', "."));
+                        }
+                        text => entry.set_text(text),
+                    },
+                }
+            }
+            visit(value, &row)?;
         }
         Ok(())
     }

@@ -101,10 +101,7 @@ fn a_long_column_of_identifiers_comes_back_as_it_was() -> Result<(), DataError> 
     assert_eq!(vector.labels(&[99_999, 3, 3])?, Some(vec![id(99_999), id(3), id(3)]));
     let mut rows = 0;
     vector.for_each_row(|value, row| {
-        assert_eq!(
-            (row, value),
-            (&[Entry::Text(id(rows).into()), Entry::Number(value)][..], rows as f64)
-        );
+        assert_eq!((row, value), (&[Entry::Text(id(rows)), Entry::Number(value)][..], rows as f64));
         rows += 1;
         Ok(())
     })?;

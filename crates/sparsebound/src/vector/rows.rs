@@ -44,11 +44,16 @@ pub(crate) fn write_rows(
     let mut writer = CsvWriter::new(output, &header)?;
     let (mut place, mut row) = (0, Vec::new());
     input.for_each_row(|value, entries| {
-        row.clear();
-        row.extend(entries.iter().map(|entry| match entry {
-            Entry::Number(number) => (!number.is_nan()).then_some(*number).into(),
-            Entry::Text(text) => Cell::from(&**text),
-        }));
+        row.resize(entries.len(), Cell::Empty);
+        for (cell, entry) in row.iter_mut().zip(entries) {
+            match (cell, entry) {
+                (Cell::Text(room), Entry::Text(text)) => room.clone_from(text),
+                (cell, Entry::Text(text)) => *cell = text.as_str().into(),
+                (cell, &Entry::Number(number)) => {
+                    *cell = (!number.is_nan()).then_some(number).into()
+                }
+            }
+        }
         add(place, value, &mut row);
         place += 1;
         row.resize(header.len(), Cell::Empty);
