@@ -83,8 +83,10 @@ fn call(task: &str, x: &[f64], y: &[f64]) -> Fallible<()> {
             keep(bounds::best_lower(sparsity, a, NoiseLevel::UNIT, LossPower::SQUARED)?);
         }
         "normal_sf" => {
-            let tails = y.iter().map(|&x| bounds::normal_sf(x).map(bounds::Value::get));
-            keep(tails.collect::<Result<Vec<_>, _>>()?);
+            let (fixed, mut tails) = (bounds::Inputs::default(), vec![0.0; y.len()]);
+            let batch = bounds::Batch::new(bounds::Quantity::named(task)?, &fixed).vary("x", y)?;
+            batch.fill(0, &mut tails, bounds::Scale::Plain).map_err(|(_, error)| error)?;
+            keep(tails);
         }
         _ => return Err(format!("there is no task {task}").into()),
     }

@@ -1,21 +1,24 @@
 //! The catalogue of bounds, on numbers and on arrays.
 
-use numpy::PyReadonlyArray1;
+use numpy::{
+    PyArrayDyn, PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArray, PyUntypedArrayMethods,
+};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::types::{PyFloat, PyInt, PyTuple};
 use rayon::prelude::*;
 use sparsebound::bounds::{
-    self, EvaluationError, Inputs, LossPower, NoiseLevel, PenaltyWeight, Setting, SignalStrength,
-    Sparsity, Threshold,
+    self, Batch, EvaluationError, Inputs, LossPower, NoiseLevel, PenaltyWeight, Scale, Setting,
+    SignalStrength, Sparsity, Threshold,
 };
 
 use crate::errors::{guarded, refused};
 use crate::job;
 use crate::keywords::Keywords;
-use crate::output::{Moved, Output};
+use crate::output::Output;
 
-/// The cheapest quantities take too little time to be shared out one by one.
-const LEAST_SHARE: usize = 16;
+/// The most items that a thread takes at once.
+const MOST_SHARED: usize = 1 << 12;
 
 #[pyclass(module = "sparsebound._native", frozen)]
 pub(crate) struct Quantity(&'static bounds::Quantity);
@@ -34,69 +37,102 @@ impl Quantity {
 
     /// The name of each input, and its usual value if it has one.
     fn inputs(&self) -> Vec<(&str, Option<f64>)> {
-        let usual = |name| match name {
-            "sigma" => Some(NoiseLevel::UNIT.get()),
-            "q" => Some(LossPower::SQUARED.get()),
-            "gamma" => Some(PenaltyWeight::DEFAULT.get()),
-            _ => None,
-        };
         self.0.inputs().map(|name| (name, usual(name))).collect()
     }
 
-    fn at(&self, numbers: Vec<(String, f64)>, norms: Option<Vec<f64>>, log: bool) -> PyResult<f64> {
-        let inputs = self.given(&numbers, norms)?;
-        guarded(|| self.value(&inputs, log).map_err(|error| self.refusal(&error, "")))
-    }
-
-    /// The value for each item of `arrays`, which are of one length.
-    fn over<'py>(
+    /// Its value, or an array of them, at `values` for its inputs in order. It is `None` unless
+    /// each is `None`, a number or a [plain](plain_array) array, all but `norms` of one shape.
+    fn evaluate<'py>(
         &self,
-        numbers: Vec<(String, f64)>,
-        norms: Option<Vec<f64>>,
-        arrays: Vec<(String, PyReadonlyArray1<'py, f64>)>,
+        values: &Bound<'py, PyTuple>,
         keywords: Keywords<'py>,
-    ) -> PyResult<Moved> {
-        let (mut inputs, log) = (self.given(&numbers, norms)?, keywords.flag("log")?);
-        let arrays = Vec::from_iter(arrays.iter().map(|(name, array)| (name, array.as_array())));
-        let evaluate = |inputs: &mut Inputs, item: usize| {
-            arrays.iter().try_for_each(|(name, array)| inputs.set(name, array[item]).map(drop))?;
-            self.value(inputs, log)
-        };
-        let refusal = |error, item| self.refusal(&error, &format!(" (at flat index {item})"));
-        let mut values = vec![0.0; arrays.first().map_or(0, |(_, array)| array.len())];
-        let done = job::start_here(&keywords, values.len(), |item| {
-            values[item] = evaluate(&mut inputs, item).map_err(|error| refusal(error, item))?;
-            Ok(())
-        })?;
-        if done == values.len() {
-            return Ok(Moved(values));
-        }
-        job::run(&keywords, |job| {
-            let items = values.par_iter_mut().enumerate().skip(done).with_min_len(LEAST_SHARE);
-            let outcomes = items.map_with(inputs, |inputs, (item, value)| {
-                if job.cancel.is_cancelled() {
-                    return Some(refused("interrupted"));
+    ) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let (mut fixed, mut arrays) = (Inputs::default(), Vec::new());
+        for (name, value) in self.0.inputs().zip(values) {
+            let is_number = value.is_instance_of::<PyFloat>() || value.is_instance_of::<PyInt>();
+            if value.is_none() {
+                usual(name).map(|usual| fixed.set(name, usual)).transpose().map_err(refused)?;
+            } else if is_number
+                && name != "norms"
+                && let Ok(number) = value.extract()
+            {
+                fixed.set(name, number).map_err(refused)?;
+            } else {
+                match plain_array(&value) {
+                    Some(array) if name != "norms" => arrays.push((name, array)),
+                    Some(norms) if norms.ndim() == 1 => drop(fixed.set_norms(norms.to_vec()?)),
+                    _ => return Ok(None),
                 }
-                let error = evaluate(inputs, item).map(|found| *value = found).err()?;
-                Some(refusal(error, item))
-            });
-            outcomes.find_map_first(|error| error).map_or(Ok(Moved(values)), Err)
-        })
+            }
+        }
+        let scale = if keywords.flag("log")? { Scale::Ln } else { Scale::Plain };
+        let mut batch = Batch::new(self.0, &fixed);
+        let Some(shape) = arrays.first().map(|(_, array)| array.shape()) else {
+            let mut one = [0.0];
+            guarded(|| {
+                batch.fill(0, &mut one, scale).map_err(|(_, error)| self.refusal(&error, ""))
+            })?;
+            return Ok(Some(PyFloat::new(values.py(), one[0]).into_any()));
+        };
+        for (name, array) in &arrays {
+            if array.shape() != shape {
+                return Ok(None);
+            }
+            batch = batch.vary(name, array.as_slice()?).map_err(refused)?;
+        }
+        let found = PyArrayDyn::zeros(values.py(), shape, false);
+        self.fill(&batch, found.try_readwrite()?.as_slice_mut()?, scale, &keywords)?;
+        Ok(Some(found.into_any()))
     }
 }
 
-impl Quantity {
-    fn given(&self, numbers: &[(String, f64)], norms: Option<Vec<f64>>) -> PyResult<Inputs> {
-        let mut inputs = Inputs::default();
-        for (name, value) in numbers {
-            inputs.set(name, *value).map_err(refused)?;
-        }
-        norms.map(|norms| inputs.set_norms(norms));
-        Ok(inputs)
+fn usual(input: &str) -> Option<f64> {
+    match input {
+        "sigma" => Some(NoiseLevel::UNIT.get()),
+        "q" => Some(LossPower::SQUARED.get()),
+        "gamma" => Some(PenaltyWeight::DEFAULT.get()),
+        _ => None,
     }
+}
 
-    fn value(&self, inputs: &Inputs, log: bool) -> Result<f64, EvaluationError> {
-        self.0.evaluate(inputs).map(|value| if log { value.ln() } else { value.get() })
+/// Doubles with at least one axis, in C order, that no subclass gives another meaning.
+fn plain_array<'py>(value: &Bound<'py, PyAny>) -> Option<PyReadonlyArrayDyn<'py, f64>> {
+    let is_bare = value.get_type().is(value.py().get_type::<PyUntypedArray>());
+    let array = value.cast::<PyArrayDyn<f64>>().ok().filter(|_| is_bare)?.try_readonly().ok()?;
+    (array.ndim() > 0 && array.is_c_contiguous() && array.as_slice().is_ok()).then_some(array)
+}
+
+impl Quantity {
+    fn fill(
+        &self,
+        batch: &Batch,
+        values: &mut [f64],
+        scale: Scale,
+        keywords: &Keywords,
+    ) -> PyResult<()> {
+        let fill = |first, values: &mut [f64]| {
+            let refusal = |(item, error)| self.refusal(&error, &format!(" (at flat index {item})"));
+            batch.fill(first, values, scale).map_err(refusal)
+        };
+        let done =
+            job::start_here(keywords, values.len(), |items| fill(items.start, &mut values[items]))?;
+        if done == values.len() {
+            return Ok(());
+        }
+        // So many are worth a thread's while, and short enough to wait for after Ctrl-C.
+        let share = done.min(MOST_SHARED);
+        job::run(keywords, |job| {
+            let error = values[done..].par_chunks_mut(share).enumerate().find_map_first(
+                |(index, values)| {
+                    job.cancel
+                        .check()
+                        .map_err(refused)
+                        .and_then(|()| fill(done + index * share, values))
+                        .err()
+                },
+            );
+            error.map_or(Ok(()), Err)
+        })
     }
 
     fn refusal(&self, error: &EvaluationError, place: &str) -> PyErr {

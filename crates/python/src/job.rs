@@ -5,6 +5,7 @@
 //! that the job asks for.
 
 use std::fmt::Display;
+use std::ops::Range;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
@@ -81,7 +82,7 @@ pub(crate) fn run<'py, T: Send + IntoPyObject<'py>>(
     work: impl FnOnce(&Job) -> PyResult<T> + Send,
 ) -> PyResult<T> {
     let py = keywords.py();
-    let (pool, show) = (Pool::take(pool::n_jobs(keywords)?)?, keywords.progress()?);
+    let (pool, show) = (Pool::take(pool::n_jobs(keywords)?)?, keywords.progress());
     let (outbox, inbox) = mpsc::channel();
     let line = show.is_some().then(Arc::default);
     let job = Job { cancel: Cancel::new(), line, outbox: Some(outbox.clone()) };
@@ -125,15 +126,21 @@ pub(crate) fn run_unless_brief<'py, T: Send + IntoPyObject<'py>>(
 pub(crate) fn start_here(
     keywords: &Keywords,
     count: usize,
-    mut work: impl FnMut(usize) -> PyResult<()> + Send,
+    mut work: impl FnMut(Range<usize>) -> PyResult<()> + Send,
 ) -> PyResult<usize> {
+    /// Reading the clock takes longer than a cheap item, so the runs grow, but not past this.
+    const LONGEST_RUN: usize = 256;
     pool::n_jobs(keywords)?;
-    let start = Instant::now();
-    // Reading the clock takes longer than a cheap item.
-    let is_due = |item: usize| item > 0 && (item < 16 || item.is_multiple_of(16));
-    let is_early = |&item: &usize| !is_due(item) || start.elapsed() < WAKEFUL / 4;
-    let mut items = (0..count).take_while(is_early);
-    keywords.py().detach(|| guarded(|| items.try_fold(0, |_, item| work(item).map(|()| item + 1))))
+    let (start, mut done) = (Instant::now(), 0);
+    let runs = || {
+        while done < count && (done == 0 || start.elapsed() < WAKEFUL / 4) {
+            let end = count.min(done + (15 * done).clamp(1, LONGEST_RUN));
+            work(done..end)?;
+            done = end;
+        }
+        Ok(done)
+    };
+    keywords.py().detach(|| guarded(runs))
 }
 
 /// Waits for the job to end, and gives the exception that cancelled it, if one did.

@@ -3,34 +3,57 @@
 use std::fmt::Display;
 
 use clap::ValueEnum;
-use pyo3::exceptions::{PyOverflowError, PyTypeError};
+use pyo3::exceptions::{PyKeyError, PyOverflowError, PyTypeError};
+use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{IntoPyDict, PyDict, PyString};
 use sparsebound::parse_count;
 use sparsebound::rules::Weights;
 
 use crate::errors::{refused, respelt};
 
-#[derive(FromPyObject)]
-pub(crate) struct Keywords<'py>(Bound<'py, PyDict>);
+/// The items of a dict. Searching these few costs less than making a string to look each one up.
+pub(crate) struct Keywords<'py> {
+    py: Python<'py>,
+    items: Vec<(PyBackedStr, Bound<'py, PyAny>)>,
+}
+
+impl<'py> FromPyObject<'_, 'py> for Keywords<'py> {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let dict = object.cast::<PyDict>()?;
+        let mut items = Vec::with_capacity(dict.len());
+        for (name, value) in dict.iter() {
+            items.push((name.cast_into::<PyString>()?.try_into()?, value));
+        }
+        Ok(Self { py: object.py(), items })
+    }
+}
 
 impl<'py> Keywords<'py> {
     /// For a job whose caller has no say in its threads.
     pub(crate) fn every_core(py: Python<'py>) -> PyResult<Self> {
-        [("n_jobs", -1)].into_py_dict(py).map(Self)
+        [(intern!(py, "n_jobs"), -1)].into_py_dict(py)?.extract()
     }
 
     pub(crate) fn py(&self) -> Python<'py> {
-        self.0.py()
+        self.py
+    }
+
+    fn find(&self, name: &str) -> Option<&Bound<'py, PyAny>> {
+        self.items.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }
 
     pub(crate) fn object(&self, name: &str) -> PyResult<Option<Bound<'py, PyAny>>> {
-        Ok(Some(self.0.as_any().get_item(name)?).filter(|value| !value.is_none()))
+        let value = self.find(name).ok_or_else(|| PyKeyError::new_err(name.to_owned()))?;
+        Ok((!value.is_none()).then(|| value.clone()))
     }
 
     /// Whom to tell of progress. Only the calls that can tell of any have this keyword.
-    pub(crate) fn progress(&self) -> PyResult<Option<Py<PyAny>>> {
-        Ok(self.0.get_item("progress")?.filter(|show| !show.is_none()).map(Bound::unbind))
+    pub(crate) fn progress(&self) -> Option<Py<PyAny>> {
+        self.find("progress").filter(|show| !show.is_none()).map(|show| show.clone().unbind())
     }
 
     pub(crate) fn get<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<Option<T>> {

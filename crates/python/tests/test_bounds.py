@@ -55,6 +55,17 @@ def test_every_quantity_of_the_command_is_a_function_with_its_value(command):
         assert_array_equal(function(**twice), [function(*inputs.values())] * 2)
 
 
+def test_a_long_array_gives_what_each_of_its_numbers_does():
+    x = np.random.default_rng(0).uniform(-40, 40, (400, 1000))
+    tails = bounds.normal_sf(x)
+    assert_allclose(tails, norm.sf(x), rtol=1e-12, atol=1e-305)
+    assert tails[::57, ::91].tolist() == [[*map(bounds.normal_sf, row)] for row in x[::57, ::91]]
+    assert_array_equal(bounds.normal_sf(x.T), tails.T)
+    x[350, 7] = x[399, 0] = np.nan
+    with pytest.raises(ValueError, match="at flat index 350007"):
+        bounds.normal_sf(x)
+
+
 def test_norms_are_one_vector_for_every_item():
     # With the support known, each signal costs sigma^2 over its column's squared length.
     assert_allclose(bounds.thm3_lower(3, 1, [1, 2], norms=[0.5, 1, 2]), [4, 16])
@@ -74,6 +85,9 @@ def test_the_functions_are_ordinary_ones():
         (lambda: bounds.t_star(10**400, 1), ValueError, "p"),
         (lambda: bounds.t_star(10, 1, np.nan), ValueError, "noise level"),
         (lambda: bounds.t_star([10, 20], [1, 2, 3]), ValueError, "broadcast"),
+        (lambda: bounds.t_star(np.full(2, 10.0), np.ones(3)), ValueError, "broadcast"),
+        (lambda: bounds.t_star(np.array([10, 10.5]), 1), ValueError, "whole number.*index 1"),
+        (lambda: bounds.normal_sf(np.ma.masked_equal([1.0, 2.0], 2)), ValueError, "x = NaN"),
         (lambda: bounds.t_star("10", 1), TypeError, "p must hold real numbers"),
         (lambda: bounds.t_star(10), TypeError, "'s'"),
         (lambda: bounds.t_star(10, 1, a=3), TypeError, "'a'"),

@@ -77,6 +77,25 @@ def test_any_vector_gives_the_same_estimate(form):
     assert_array_equal(denoise(form(y), sigma=2).estimate, np.where(y > 9, y, 0))
 
 
+@pytest.mark.parametrize("form", [lambda X: X, pl.from_pandas])
+@pytest.mark.parametrize("has_text", [False, True])
+def test_a_wide_frame_of_separate_columns_is_read_right_and_left_alone(form, has_text):
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 9, (40, 1700))
+    frame = pd.concat([pd.Series(x * (1.0 if j % 2 else 1)) for j, x in enumerate(X.T)], axis=1)
+    frame = frame.add_prefix("x")
+    y, expected = 3 * X[:, 1650] + rng.standard_normal(40), ["x1650"]
+    if has_text:
+        frame["x3"] = np.where(X[:, 3] > 4, "high", "low")
+        y, expected = y + 20 * (X[:, 3] > 4), ["x3", "x1650"]
+    table = form(frame.copy())
+    best = BestSubset(size=len(expected)).fit(table, y)
+    assert list(best.model_.coefficients) == expected
+    assert best.model_.coefficients["x1650"] == pytest.approx(3, abs=0.3)
+    assert best.coef_[3] == pytest.approx(-20 * has_text, abs=1.5)
+    assert table.equals(form(frame))
+
+
 def polars_with(kind):
     return lambda X: pl.from_pandas(X.astype({"soil": str})).cast({"soil": kind})
 

@@ -48,6 +48,7 @@ TALL, WIDE = (100_000, 120), (1000, 12_000)
         (TALL, "X.ravel('F').astype('>f4')", "denoise(X).indices", 1),
         (TALL, "X.copy('C')", "BestSubset(max_size=1, exclude=3).fit(X, y, weights)", 1),
         (WIDE, "np.ascontiguousarray(X, 'f4')", FIT, 1),
+        (WIDE, "pd.DataFrame(dict(enumerate(X.T)), copy=False)", FIT, 1),
         (TALL, "pd.DataFrame(X).astype({1: 'Float32'})", SELECT, 1),
         (TALL, "pd.DataFrame(X).add_prefix('x').assign(g=pd.Categorical(weights))", SELECT, 1),
     ],

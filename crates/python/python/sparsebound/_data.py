@@ -94,8 +94,14 @@ def columns(
 
     Those `ignored` may hold anything.
     """
-    if is_from(table, "pandas", "DataFrame"):
-        table = _array_behind(table)
+    is_whole = False
+    if is_frame(table):
+        # Each piece taken from a frame costs microseconds a column, which short columns cannot
+        # repay. But if the library must then copy the whole array, the data are held twice more.
+        rows, cells = table.shape[0], table.shape[0] * table.shape[1]
+        is_short = places is None and 8 * rows <= TILE
+        is_whole = cells <= TILE or (is_short and cells <= 256 * TILE)
+        table = _array_behind(table, may_copy=is_whole or (is_short and not ignored))
     if type(table) is np.ndarray and table.dtype.kind in REAL_KINDS:
         if table.dtype == np.float64 and table.flags.f_contiguous and table.flags.aligned:
             return Columns(names, table, [], places)
@@ -114,10 +120,12 @@ def columns(
             for start in range(0, len(values), TILE):
                 block.put(start, [column], floats(values[start : start + TILE], name)[:, None])
             labels += [(column, *coding)] if coding else []
-    for rows, group in _tiles(table.shape[0], numeric, source.is_by_rows):
-        tile = source.tile(rows, [wanted[column] for column in group])
+    if is_whole and places is None and numeric and isinstance(source, _Pandas):
+        source = _Array(source.numbers())
+    for span, group in _tiles(table.shape[0], numeric, source.is_by_rows):
+        tile = source.tile(span, [wanted[column] for column in group])
         is_ready = type(tile) is np.ndarray and tile.dtype == np.float64 and tile.flags.aligned
-        block.put(rows.start, group, tile if is_ready else floats(tile.T, "X").T)
+        block.put(span.start, group, tile if is_ready else floats(tile.T, "X").T)
     return Columns(names, block, labels)
 
 
@@ -135,16 +143,24 @@ def _as_run(places: list[int]) -> slice | list[int]:
     return slice(run.start, run.stop) if places == list(run) else places
 
 
-def _array_behind(frame: Any) -> Any:
-    """The array that is all of a pandas frame, if there is one or it is small; else the frame."""
-    kinds = set(frame.dtypes.array)
-    if not all(isinstance(kind, np.dtype) and kind.kind in REAL_KINDS for kind in kinds):
+def _array_behind(frame: Any, *, may_copy: bool) -> Any:
+    """All of a numeric frame as an array, if it holds one or `may_copy`; else the frame."""
+    if polars := is_from(frame, "polars", "DataFrame") and sys.modules["polars"]:
+        is_plain = set(frame.dtypes) - {polars.Int64} == {polars.Float64}
+        return frame.to_numpy(order="fortran") if may_copy and is_plain else frame
+    kinds = set(frame.dtypes.tolist())
+    if not all(kind.kind in REAL_KINDS for kind in kinds):
         return frame
-    if frame.shape[0] * frame.shape[1] <= TILE:
-        return frame.to_numpy(dtype=np.float64)
+    # Its first columns nearly always show that it is not one array, at far less cost.
+    may_be_one = len(kinds) == 1 and isinstance(kinds.pop(), np.dtype) and frame.size > TILE
+    if may_be_one and _is_one_array(frame.iloc[:, :16]) and _is_one_array(frame):
+        return frame.to_numpy()
+    return frame.to_numpy(dtype=np.float64, na_value=np.nan) if may_copy else frame
+
+
+def _is_one_array(frame: Any) -> bool:
     top = frame.iloc[:1]
-    is_view = np.may_share_memory(top.to_numpy(), top.iloc[:, 0].to_numpy())
-    return frame.to_numpy() if is_view else frame
+    return np.may_share_memory(top.to_numpy(), top.iloc[:, 0].to_numpy())
 
 
 class _Array:
@@ -172,7 +188,7 @@ class _Sparse(_Array):
 
 class _Pandas(_Array):
     def __init__(self, frame: Any) -> None:
-        self.table, self.is_by_rows, self.kinds = frame, False, list(frame.dtypes)
+        self.table, self.is_by_rows, self.kinds = frame, False, frame.dtypes.tolist()
 
     def is_numeric(self, place: int) -> bool:
         return self.kinds[place].kind in REAL_KINDS
@@ -181,6 +197,14 @@ class _Pandas(_Array):
         # Columns first: taking rows visits every block, and read_csv makes one for each column.
         tile = self.table.iloc[:, _as_run(places)].iloc[rows]
         return tile.to_numpy(dtype=np.float64, na_value=np.nan)
+
+    def numbers(self) -> Any:
+        """The whole frame, with zeros in the columns that are not numeric."""
+        frame = self.table.copy(deep=False)
+        for place in range(frame.shape[1]):
+            if not self.is_numeric(place):
+                frame.isetitem(place, np.zeros(len(frame)))
+        return frame.to_numpy(dtype=np.float64, na_value=np.nan)
 
     def column(self, place: int, name: str) -> Coded:
         series, kind = self.table.iloc[:, place], self.kinds[place]

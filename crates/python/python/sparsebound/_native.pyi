@@ -10,7 +10,6 @@ from ._data import Columns
 
 _Floats: TypeAlias = NDArray[np.float64]
 _Keywords: TypeAlias = dict[str, Any]
-_Numbers: TypeAlias = Sequence[tuple[str, float]]
 _Path: TypeAlias = str | os.PathLike[str]
 _Sample: TypeAlias = tuple[Columns, _Floats, _Floats | None]
 
@@ -82,14 +81,7 @@ class Discoveries:
 class Quantity:
     def about(self) -> tuple[str, str, str, str]: ...
     def inputs(self) -> list[tuple[str, float | None]]: ...
-    def at(self, numbers: _Numbers, norms: Sequence[float] | None, log: bool) -> float: ...
-    def over(
-        self,
-        numbers: _Numbers,
-        norms: Sequence[float] | None,
-        arrays: Sequence[tuple[str, _Floats]],
-        keywords: _Keywords,
-    ) -> _Floats: ...
+    def evaluate(self, values: tuple[Any, ...], keywords: _Keywords) -> float | _Floats | None: ...
 
 def command(args: Sequence[str]) -> int: ...
 def denoise(y: _Floats, se: _Floats | None, keywords: _Keywords) -> Denoised: ...

@@ -1,7 +1,6 @@
 """The functions of `sparsebound.bounds`, made from the library's catalogue."""
 
-from collections.abc import Callable
-from inspect import Parameter, Signature
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -37,43 +36,24 @@ def functions() -> dict[str, Callable[..., Any]]:
 def _function(quantity: _native.Quantity) -> Callable[..., Any]:
     name, kind, summary, source = quantity.about()
     usual = dict(quantity.inputs())
-    parameters, default = [], Parameter.empty
+    parameters: list[str] = []
     for key, value in usual.items():
         # After one default Python wants them all. The library refuses an input that is missing.
-        default = default if value is None and default is Parameter.empty else value  # type: ignore[assignment]
-        parameters.append(Parameter(key, Parameter.POSITIONAL_OR_KEYWORD, default=default))
-    signature = Signature(
-        [
-            *parameters,
-            Parameter("log", Parameter.KEYWORD_ONLY, default=False),
-            Parameter("n_jobs", Parameter.KEYWORD_ONLY, default=-1),
-        ]
+        has_default = value is not None or any("=" in parameter for parameter in parameters)
+        parameters.append(f"{key}={value!r}" if has_default else key)
+
+    def evaluate(values: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        found = quantity.evaluate(values, keywords)
+        return quantity.evaluate(_plain(usual, values), keywords) if found is None else found
+
+    # Written out, as by `dataclasses`: binding to a `Signature` takes longer than most quantities.
+    scope: dict[str, Any] = {"__name__": "sparsebound.bounds", "evaluate": evaluate}
+    exec(  # noqa: S102
+        f"def {name}({', '.join(parameters)}, *, log=False, n_jobs=-1):\n"
+        f"    return evaluate(({', '.join(usual)},), {{'log': log, 'n_jobs': n_jobs}})",
+        scope,
     )
-
-    def function(*args: Any, log: bool = False, n_jobs: int | None = -1, **kwargs: Any) -> Any:
-        given = signature.bind(*args, **kwargs).arguments
-        numbers, arrays, norms = [], {}, None
-        for key, value in usual.items():
-            value = value if given.get(key) is None else given[key]
-            if value is None:
-                continue
-            if key == "norms":
-                norms = _data.vector(value, key).tolist()
-            elif isinstance(value, float) or (isinstance(value, int) and abs(value) < 1e300):
-                numbers.append((key, value))
-            elif (array := _data.floats(value, key)).ndim == 0:
-                numbers.append((key, float(array)))
-            else:
-                arrays[key] = array
-        if not arrays:
-            return quantity.at(numbers, norms, log)
-        shape = np.broadcast(*arrays.values()).shape
-        flat = [(key, _spread(array, shape)) for key, array in arrays.items()]
-        return quantity.over(numbers, norms, flat, {"log": log, "n_jobs": n_jobs}).reshape(shape)
-
-    function.__name__ = function.__qualname__ = name
-    function.__module__ = "sparsebound.bounds"
-    vars(function)["__signature__"] = signature
+    function: Callable[..., Any] = scope[name]
     function.__doc__ = "\n".join(
         [
             f"{kind.capitalize()}: {summary}.\n\nSource: {source}.\n\nParameters\n----------",
@@ -86,8 +66,22 @@ def _function(quantity: _native.Quantity) -> Callable[..., Any]:
     return function
 
 
-def _spread(array: _data.Floats, shape: tuple[int, ...]) -> _data.Floats:
-    return (array if array.shape == shape else np.broadcast_to(array, shape)).reshape(-1)
+def _plain(keys: Iterable[str], values: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The values as None, floats, and contiguous arrays of one shape, but for `norms`."""
+    plain, arrays = dict(zip(keys, values, strict=True)), {}
+    for key, value in plain.items():
+        if value is None:
+            continue
+        if key == "norms":
+            plain[key] = _data.vector(value, key)
+        elif (array := _data.floats(value, key)).ndim == 0:
+            plain[key] = float(array)
+        else:
+            arrays[key] = array
+    shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+    for key, array in arrays.items():
+        plain[key] = array if array.shape == shape else np.broadcast_to(array, shape).copy()
+    return tuple(plain.values())
 
 
 class Survey(Result):
