@@ -111,6 +111,12 @@ fn a_fault_far_down_is_named_with_its_row() {
 }
 
 #[test]
+fn the_full_parser_takes_over_without_dropping_a_byte() {
+    let error = Dataset::read("a,y\n\u{feff}\n1,2\n".as_bytes(), &Schema::new("y")).unwrap_err();
+    assert!(error.to_string().contains("row 1 has 1"), "{error}");
+}
+
+#[test]
 fn a_single_column_is_a_table() {
     let data = Dataset::read(&b"y\n1.5\n-2\n"[..], &Schema::new("y")).unwrap();
     assert_eq!(data.y, [1.5, -2.0]);

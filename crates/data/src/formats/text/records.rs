@@ -23,6 +23,8 @@ pub(super) fn read(text: impl Read, separator: u8, grid: &mut Grid) -> Result<()
 }
 
 fn read_records(text: &mut dyn Read, separator: u8, grid: &mut Grid) -> Result<(), DataError> {
+    // The parser would drop a byte-order mark at its start, which is not that of the file.
+    let text = b"\n".chain(text);
     let mut reader = csv_reader(text.take(LONGEST_ROW as u64), separator);
     let (mut record, expected, mut blank_rows) = (ByteRecord::new(), grid.columns.len(), 0);
     while reader.read_byte_record(&mut record)? {
