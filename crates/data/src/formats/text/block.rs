@@ -145,21 +145,17 @@ impl Block {
 
 /// Adds the rows of plain `blocks` to `grid`, which has room for them.
 pub(super) fn store(blocks: &[Block], grid: &mut Grid) -> Result<(), DataError> {
-    /// In a wide table a block has few rows, so all the blocks go to these columns before the next.
-    const COLUMNS_AT_ONCE: usize = 64;
-    let width = grid.columns.len();
-    for (first, columns) in
-        iter::zip((0..).step_by(COLUMNS_AT_ONCE), grid.columns.chunks(COLUMNS_AT_ONCE))
-    {
-        let mut above = grid.rows;
-        for block in blocks {
-            let rows = block.values.chunks_exact(width);
-            for (index, column) in iter::zip(first.., columns).filter(|(_, c)| c.has_numbers()) {
-                let cells = &mut grid.store[column.slot][above..];
-                iter::zip(cells, rows.clone()).for_each(|(cell, row)| *cell = row[index]);
-            }
-            above += rows.len();
+    /// Across blocks, since in a wide table each has a row or two.
+    const ROWS_AT_ONCE: usize = 256;
+    let (width, mut above) = (grid.columns.len(), grid.rows);
+    let mut all_rows = blocks.iter().flat_map(|block| block.values.chunks_exact(width)).peekable();
+    while all_rows.peek().is_some() {
+        let rows = Vec::from_iter(all_rows.by_ref().take(ROWS_AT_ONCE));
+        for (index, column) in grid.columns.iter().enumerate().filter(|(_, c)| c.has_numbers()) {
+            let cells = &mut grid.store[column.slot][above..];
+            iter::zip(cells, &rows).for_each(|(cell, row)| *cell = row[index]);
         }
+        above += rows.len();
     }
     for block in blocks {
         for (position, cell) in &block.others {
