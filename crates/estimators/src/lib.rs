@@ -5,6 +5,7 @@
 //! | [`means`] | `y = β + σZ` | Thresholds, top-`s`, the papers' rules, Benjamini-Hochberg, SLOPE |
 //! | [`subset`] | `y = Xβ + σZ` | The best subset of each size or under a criterion, with a proof |
 //! | [`penalised`] | `y = Xβ + σZ` | Paths of the Lasso, SLOPE, MCP, SCAD and forward selection |
+//! | [`regression`] | | The data and the errors that those two share |
 //!
 //! When `X` is the identity the two models are one, so the three can be compared:
 //! ```
@@ -39,5 +40,5 @@
 
 pub mod means;
 pub mod penalised;
-mod regression;
+pub mod regression;
 pub mod subset;

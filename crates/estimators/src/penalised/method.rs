@@ -191,6 +191,7 @@ impl Method {
     /// A path that is capped, or has a few chosen values of `α`, is taken to stay sparse.
     pub fn bytes_held(&self, rows: usize, columns: usize) -> f64 {
         const BYTES_FOR_A_COLUMN: f64 = 256.0;
+        const BYTES_FOR_A_ROW: f64 = 96.0;
         let (n, p) = (rows as f64, columns as f64);
         let is_ridge = self.penalty == Penalty::Lasso { l1_ratio: 0.0 };
         let falls_far = matches!(self.grid, Grid::Spaced { points: 2.., min_ratio: None });
@@ -199,11 +200,15 @@ impl Method {
         let numbers = match self.penalty {
             Penalty::Forward => n * order.min(self.grid.points() as f64),
             // The Gram matrix, and its triangular factor.
-            _ if columns <= rows => 1.5 * order * order,
+            _ if columns <= rows && (is_ridge || self.is_long() || columns <= 32) => {
+                1.5 * order * order
+            }
+            // Also copies of up to half of the columns, and all of them in 16 bits.
+            _ if columns <= rows => 1.5 * order * order + n * order / 2.0 + n * p / 4.0,
             // Also copies of the columns in the fit, and all the columns in 16 bits.
             _ => 1.5 * order * order + n * if is_ridge { p } else { order } + n * p / 4.0,
         };
-        8.0 * numbers + BYTES_FOR_A_COLUMN * p
+        8.0 * numbers + BYTES_FOR_A_COLUMN * p + BYTES_FOR_A_ROW * n
     }
 
     /// Whether the path can be expected to take in as many columns as it can.

@@ -4,8 +4,11 @@ use rayon::prelude::*;
 use sparsebound_core::require;
 
 use super::method::{Grid, Method, Penalty, Proceed};
-use super::result::{Convergence, Path, Point};
+use super::result::{Convergence, Path};
 use crate::regression::{Data, RegressionError};
+
+/// The held-out rows that are copied together, few enough to stay in the cache for a whole path.
+const SCORED_AT_ONCE: usize = 256;
 
 /// The outcome of [`Method::cross_validate`].
 #[derive(Clone, Debug, PartialEq)]
@@ -106,18 +109,21 @@ impl Method {
 /// The errors of so many points on the rows held out, with their weights, and whether any is loose.
 fn score(data: &Data, path: &Path, held_out: &[(usize, f64)], points: usize) -> (FoldErrors, bool) {
     let weight = held_out.iter().map(|(_, weight)| weight).sum();
-    let mut gathered: Vec<Option<Vec<f64>>> = vec![None; data.x.ncols()];
-    let error = |point: &Point| {
-        let mut residuals: Vec<f64> =
-            held_out.iter().map(|&(row, _)| data.y[row] - point.intercept).collect();
-        for &(column, coefficient) in &point.coefficients {
-            let gather = || held_out.iter().map(|&(row, _)| data.x[(row, column)]).collect();
-            let values = gathered[column].get_or_insert_with(gather);
-            residuals.iter_mut().zip(values).for_each(|(r, x)| *r -= coefficient * *x);
+    let mut mse = vec![0.0; path.points.len()];
+    for rows in held_out.chunks(SCORED_AT_ONCE) {
+        let mut gathered: Vec<Option<Vec<f64>>> = vec![None; data.x.ncols()];
+        for (point, mse) in path.points.iter().zip(&mut mse) {
+            let mut residuals: Vec<f64> =
+                rows.iter().map(|&(row, _)| data.y[row] - point.intercept).collect();
+            for &(column, coefficient) in &point.coefficients {
+                let gather = || rows.iter().map(|&(row, _)| data.x[(row, column)]).collect();
+                let values = gathered[column].get_or_insert_with(gather);
+                residuals.iter_mut().zip(values).for_each(|(r, x)| *r -= coefficient * *x);
+            }
+            *mse +=
+                residuals.iter().zip(rows).map(|(r, (_, own))| own / weight * r * r).sum::<f64>();
         }
-        residuals.iter().zip(held_out).map(|(r, (_, own))| own / weight * r * r).sum()
-    };
-    let mut mse: Vec<f64> = path.points.iter().map(error).collect();
+    }
     mse.resize(points, mse.last().copied().unwrap_or(f64::INFINITY));
     let is_loose = path.points.iter().any(|point| point.status == Convergence::Unconverged);
     (FoldErrors { weight, mse }, is_loose)

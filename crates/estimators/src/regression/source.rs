@@ -6,6 +6,7 @@ use std::sync::Arc;
 use nalgebra::DMatrixView;
 
 use super::linalg::Panel;
+use super::noise::Noise;
 use super::standardise::{Centring, Sample};
 
 #[derive(Clone, Debug)]
@@ -92,11 +93,11 @@ impl<'a> Source<'a> {
 
     /// Standard normal noise in these coordinates, for data of this `dimension`: their rows, less
     /// the intercept.
-    pub(crate) fn draw_noise(&self, dimension: usize, mut normal: impl FnMut() -> f64) -> Vec<f64> {
-        let mut noise: Vec<f64> = (0..self.rows()).map(|_| normal()).collect();
+    pub(crate) fn draw_noise(&self, dimension: usize, source: &mut impl Noise) -> Vec<f64> {
+        let mut noise: Vec<f64> = (0..self.rows()).map(|_| source.normal()).collect();
         match &*self.columns {
             Columns::Factor(_) => {
-                let beyond: f64 = (self.rows()..dimension).map(|_| normal().powi(2)).sum();
+                let beyond = source.chi_square(dimension.saturating_sub(self.rows()));
                 noise.last_mut().into_iter().for_each(|last| *last = last.hypot(beyond.sqrt()));
             }
             Columns::InPlace { sample, .. } if dimension < self.rows() => {

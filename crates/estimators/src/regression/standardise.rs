@@ -9,8 +9,10 @@ pub(super) enum Sample {
     /// This many rows, alike.
     Plain(usize),
     Weighted {
-        /// The rows of positive weight, each with the square root of its share of the largest.
-        rows: Vec<(usize, f64)>,
+        /// The rows of positive weight.
+        rows: Vec<usize>,
+        /// For every row, the square root of its weight's share of the largest.
+        roots: Vec<f64>,
         /// The square root of the largest weight.
         unit: f64,
     },
@@ -37,8 +39,9 @@ impl Sample {
             return Err(RegressionError::InvalidWeight { row, value: weights[row] });
         }
         let unit = weights.iter().copied().fold(0.0, f64::max).sqrt();
-        let positive = weights.iter().enumerate().filter(|&(_, &weight)| weight > 0.0);
-        Ok(Self::Weighted { rows: positive.map(|(row, w)| (row, w.sqrt() / unit)).collect(), unit })
+        let rows = (0..rows).filter(|&row| weights[row] > 0.0).collect();
+        let root = |weight: &f64| if *weight > 0.0 { weight.sqrt() / unit } else { 0.0 };
+        Ok(Self::Weighted { rows, roots: weights.iter().map(root).collect(), unit })
     }
 
     pub(super) fn len(&self) -> usize {
@@ -52,23 +55,36 @@ impl Sample {
     pub(super) fn constant(&self) -> Vec<f64> {
         match self {
             Self::Plain(rows) => vec![1.0; *rows],
-            Self::Weighted { rows, .. } => rows.iter().map(|&(_, root)| root).collect(),
+            Self::Weighted { rows, roots, .. } => rows.iter().map(|&row| roots[row]).collect(),
         }
     }
 
     pub(super) fn total_weight(&self) -> f64 {
         match self {
             Self::Plain(rows) => *rows as f64,
-            Self::Weighted { rows, .. } => rows.iter().map(|(_, root)| root * root).sum(),
+            Self::Weighted { roots, .. } => self.sum(roots, |_| 1.0),
         }
     }
 
     fn sum(&self, values: &[f64], map: impl Fn(f64) -> f64) -> f64 {
+        self.fold(values, |value, root| root * root * map(value), |a, b| a + b)
+    }
+
+    /// `map` is given each value that counts, with its root. The others may be anything.
+    fn fold(
+        &self,
+        values: &[f64],
+        map: impl Fn(f64, f64) -> f64,
+        combine: impl Fn(f64, f64) -> f64,
+    ) -> f64 {
         match self {
-            Self::Plain(_) => fold(values, map, |a, b| a + b),
-            Self::Weighted { rows, .. } => {
-                rows.iter().map(|&(row, root)| root * root * map(values[row])).sum()
-            }
+            Self::Plain(_) => fold(values, values, |value, _| map(value, 1.0), combine),
+            Self::Weighted { roots, .. } => fold(
+                values,
+                roots,
+                |value, root| if root > 0.0 { map(value, root) } else { 0.0 },
+                combine,
+            ),
         }
     }
 
@@ -81,12 +97,7 @@ impl Sample {
         values: &[f64],
         total_weight: Option<f64>,
     ) -> Result<Centring, usize> {
-        let largest = match self {
-            Self::Plain(_) => fold(values, f64::abs, |a, b| if a > b { a } else { b }),
-            Self::Weighted { rows, .. } => {
-                rows.iter().map(|row| values[row.0].abs()).fold(0.0, f64::max)
-            }
-        };
+        let largest = self.fold(values, |value, _| value.abs(), |a, b| if a > b { a } else { b });
         // The power of two that brings it under 1, from its exponent.
         let scale = f64::from_bits((2045 - (largest.to_bits() >> 52 & 0x7ff).clamp(2, 2042)) << 52);
         let total = self.sum(values, |value| value * scale);
@@ -115,9 +126,19 @@ impl Sample {
                         .for_each(|(out, &value)| *out = centred(value))
                 },
             ),
-            Self::Weighted { rows, .. } => {
-                for (out, &(row, root)) in out.iter_mut().zip(&rows[first..]) {
-                    *out = root * centred(values[row]);
+            Self::Weighted { rows, roots, .. } if rows.len() == roots.len() => pulp::Arch::new()
+                .dispatch(
+                    #[inline(always)]
+                    || {
+                        let weighted = values[first..].iter().zip(&roots[first..]);
+                        out.iter_mut()
+                            .zip(weighted)
+                            .for_each(|(out, (&value, root))| *out = root * centred(value))
+                    },
+                ),
+            Self::Weighted { rows, roots, .. } => {
+                for (out, &row) in out.iter_mut().zip(&rows[first..]) {
+                    *out = roots[row] * centred(values[row]);
                 }
             }
         }
@@ -153,21 +174,31 @@ impl Centring {
 }
 
 /// Folds from zero with several accumulators, which the compiler turns into vector registers.
-fn fold(values: &[f64], map: impl Fn(f64) -> f64, combine: impl Fn(f64, f64) -> f64) -> f64 {
+fn fold(
+    values: &[f64],
+    roots: &[f64],
+    map: impl Fn(f64, f64) -> f64,
+    combine: impl Fn(f64, f64) -> f64,
+) -> f64 {
     let (groups, rest) = values.as_chunks::<{ 2 * LANES }>();
+    let (root_groups, last_roots) = roots.as_chunks::<{ 2 * LANES }>();
     pulp::Arch::new().dispatch(
         #[inline(always)]
         || {
             let mut totals = [0.0; 2 * LANES];
-            for group in groups {
-                for (total, &value) in totals.iter_mut().zip(group) {
-                    *total = combine(*total, map(value));
+            for (group, roots) in groups.iter().zip(root_groups) {
+                for (total, (&value, &root)) in totals.iter_mut().zip(group.iter().zip(roots)) {
+                    *total = combine(*total, map(value, root));
                 }
             }
             let fours = totals.as_chunks::<4>().0.iter();
             let totals =
                 fours.fold([0.0; 4], |all, four| std::array::from_fn(|i| combine(all[i], four[i])));
-            rest.iter().map(|&value| map(value)).chain(totals).fold(0.0, &combine)
+            rest.iter()
+                .zip(last_roots)
+                .map(|(&value, &root)| map(value, root))
+                .chain(totals)
+                .fold(0.0, &combine)
         },
     )
 }

@@ -7,7 +7,7 @@ use sparsebound_core::{NoiseLevel, Terms};
 use super::limits::Limits;
 use super::problem::Problem;
 use super::reduced::{Reduced, Structure};
-use crate::regression::{Data, Intercept, Prepared, RegressionError, check_response_length};
+use crate::regression::{Data, Intercept, Noise, Prepared, RegressionError, check_response_length};
 
 /// The rows or the columns must number at most this. The search's memory grows with the square of
 /// the smaller, and its time with the cube.
@@ -28,6 +28,8 @@ pub struct Setup<'a> {
     /// Adds this times `‖β‖²` to every RSS, with the columns centred and of length 1. Either 0,
     /// or from 1e-16 to 1e12.
     pub ridge: f64,
+    /// How many rows these stand for, if they are [`Condensed`](crate::regression::Condensed).
+    pub observations: Option<usize>,
 }
 
 impl<'a> Problem<'a> {
@@ -61,7 +63,7 @@ impl<'a> Problem<'a> {
         if setup.ridge != 0.0 && !(1e-16..=1e12).contains(&setup.ridge) {
             return Err(RegressionError::InvalidRidge(setup.ridge));
         }
-        let Setup { intercept, weights, forced, ridge } = *setup;
+        let Setup { intercept, weights, forced, ridge, observations } = *setup;
         let data = Data { x, y, terms, intercept, weights, unpenalised: forced };
         let (rows, columns) = (data.rows(), x.ncols());
         if rows.min(columns) > MAX_ORDER {
@@ -71,13 +73,15 @@ impl<'a> Problem<'a> {
         let prepared = data.prepare(true, &proceed)?;
         prepared.check_response()?;
         let Prepared { source, dimension, centres, lengths, noise, .. } = prepared;
+        let added = observations.map_or(0, |all| all.saturating_sub(rows));
+        let (rows, dimension) = (rows + added, dimension + added);
         let structure =
             Structure { terms: terms.clone(), noise, forced: forced.to_vec(), dimension, ridge };
         Ok(Self { reduced: Reduced::new(source, structure, &proceed)?, rows, centres, lengths })
     }
 
     /// The same design with a new response: the fit of `terms`, plus Gaussian noise of standard
-    /// deviation `sigma/√weight`. `normal` must give independent standard normal draws.
+    /// deviation `sigma/√weight`.
     ///
     /// The data are not factorised again. The noise's mean, which moves only the intercept, is
     /// not drawn.
@@ -89,7 +93,7 @@ impl<'a> Problem<'a> {
         &self,
         terms: &[usize],
         sigma: NoiseLevel,
-        normal: impl FnMut() -> f64,
+        noise: &mut impl Noise,
         limits: &Limits,
     ) -> Result<Self, RegressionError> {
         let old = &self.reduced;
@@ -97,7 +101,7 @@ impl<'a> Problem<'a> {
         let mut source = old.source.clone();
         let scale = sigma.get() / self.lengths[response];
         source.response =
-            source.draw_noise(old.dimension, normal).iter().map(|z| z * scale).collect();
+            source.draw_noise(old.dimension, noise).iter().map(|z| z * scale).collect();
         let source_rows = source.rows();
         let mut values = vec![0.0; source_rows];
         for (column, x) in old.coefficients(terms)?.0 {

@@ -87,8 +87,13 @@ impl Recipe {
 impl Regression {
     pub(crate) fn problem(&self, forced: &[usize]) -> Result<Problem<'_>, RegressionError> {
         let intercept = if self.intercept { Intercept::Fitted } else { Intercept::Absent };
-        let setup =
-            Setup { intercept, weights: self.weights.as_deref(), forced, ridge: self.ridge };
+        let setup = Setup {
+            intercept,
+            weights: self.weights.as_deref(),
+            forced,
+            ridge: self.ridge,
+            observations: None,
+        };
         Problem::with(self.x.as_view(), &self.y, &self.terms, &setup, &Limits::default())
     }
 

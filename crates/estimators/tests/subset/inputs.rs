@@ -168,7 +168,7 @@ fn redrawn_responses_have_the_law_of_the_model() {
         let (mut chi_square, mut slope, mut square) = (0.0, 0.0, 0.0);
         for _ in 0..draws {
             let new = problem
-                .redrawn(&[1, 2], sigma, || rng.sample(StandardNormal), &Limits::default())
+                .redrawn(&[1, 2], sigma, &mut || rng.sample(StandardNormal), &Limits::default())
                 .unwrap();
             let fit = new.fit(&[0, 1, 2]).unwrap();
             chi_square += fit.rss / 0.0625 / draws as f64;

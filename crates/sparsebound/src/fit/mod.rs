@@ -78,7 +78,7 @@ fn run_phases(
     let needs_model = options.needs_model || options.assess.is_some() || extras.test.is_some();
     let run = Run::new(data, options, needs_model, clock)?;
     let share = if options.assess.is_some() { 0.5 } else { 1.0 };
-    let found = run.fit(&data.y, true, &clock.phase(share))?;
+    let found = run.fit(None, &clock.phase(share))?;
     let mut fit = describe::describe(&run, found);
     if let Some(test) = extras.test {
         fit.add_test(data, test, clock)?;

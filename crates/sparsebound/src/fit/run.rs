@@ -1,18 +1,19 @@
 //! One run of the whole procedure, which an assessment repeats: the path, its folds and the choice.
 
-use std::iter;
-
 use sparsebound_core::NoiseLevel;
-use sparsebound_data::Dataset;
+use sparsebound_data::{Dataset, Matrix};
 use sparsebound_estimators::penalised::{Convergence, Data, Method, Path};
 
 use super::memory::room_for_paths;
 use super::{Choice, Estimate, FitError, Options, Point, Status, Tally};
-use crate::regression::{Clock, Folds, Loss, canonical_order, intercept, repeat_selection};
+use crate::regression::{Clock, Folds, Loss, Rows, intercept, repeat_selection};
 use crate::room::Room;
 
 /// A path is not cut shorter than this to leave time for its folds.
 const FEWEST_POINTS: usize = 10;
+
+/// Factorising the rows costs about one fit for each this many columns.
+const COLUMNS_PER_FIT: usize = 32;
 
 /// The options with every default filled in.
 pub(super) struct Run<'a> {
@@ -22,6 +23,8 @@ pub(super) struct Run<'a> {
     pub(super) choice: Option<Choice>,
     /// The number of folds, and the fold of each row.
     pub(super) folds: Option<(usize, Vec<usize>)>,
+    /// What the folds and the repeats work on, if there are any.
+    rows: Option<Rows<'a>>,
     room: Room,
 }
 
@@ -49,27 +52,29 @@ impl<'a> Run<'a> {
         let has_folds = options.folds.is_some() || data.folds.is_some();
         let choice = options.choice(has_folds || needs_model);
         let tunes = choice.is_some_and(Choice::needs_folds);
-        let mut folds = None;
-        if has_folds || tunes {
-            let count = Folds::count_for(data, options.folds)?;
-            let labels =
-                Folds::new(data, &canonical_order(data, clock), count, options.seed).labels();
-            folds = Some((count, labels));
-        }
+        let count =
+            (has_folds || tunes).then(|| Folds::count_for(data, options.folds)).transpose()?;
         let method = options.method(data.terms.len().min(data.y.len()), tunes)?;
         let room = room_for_paths(data, &method)?;
-        Ok(Self { data, options, method, choice, folds, room })
+        let refits = count.unwrap_or(0) + options.assess.unwrap_or(0);
+        let mut rows = (refits > 0).then(|| Rows::new(data, count, options.seed, clock));
+        if data.x.ncols() <= COLUMNS_PER_FIT * refits {
+            rows = rows.map(|rows| rows.condense(&clock.phase(0.25)));
+        }
+        let folds = rows.as_ref().and_then(|rows| rows.folds.as_ref());
+        let folds = folds.map(|folds| (folds.len(), folds.labels()));
+        Ok(Self { data, options, method, choice, folds, rows, room })
     }
 
-    /// Runs on the response `y`. Folds that choose nothing are run only if it `reports` them.
-    pub(super) fn fit(&self, y: &[f64], reports: bool, clock: &Clock) -> Result<Found, FitError> {
+    /// Runs on the data's own response or, with no folds that choose nothing, on one `redrawn`.
+    pub(super) fn fit(&self, redrawn: Option<&[f64]>, clock: &Clock) -> Result<Found, FitError> {
         let Self { data, method, .. } = self;
-        let numbers = &Data {
-            intercept: intercept(data.schema.intercept),
-            weights: data.weights.as_deref(),
-            unpenalised: &data.forced,
-            ..Data::new(data.x.as_view(), y, &data.terms)
-        };
+        let own = self.numbers(&data.x, &data.y, data.weights.as_deref());
+        let rows = self.rows.as_ref().map(|rows| (rows.x(), rows));
+        let resampled = rows
+            .as_ref()
+            .map_or(own, |(x, rows)| self.numbers(x, redrawn.unwrap_or(rows.y()), rows.weights()));
+        let reports = redrawn.is_none();
         let tunes = self.choice.is_some_and(Choice::needs_folds);
         let folds = self.folds.as_ref().filter(|_| reports || tunes);
         // A short path that its folds can follow is worth more than a long one that they cannot.
@@ -79,14 +84,32 @@ impl<'a> Run<'a> {
         };
         let may_go_on = clock.proceed("fitting the path");
         let has_time = |points| points < FEWEST_POINTS || for_path.stop_reason().is_none();
+        let numbers = if reports { &own } else { &resampled };
         let path = method.path(numbers, &|points| may_go_on(points) && has_time(points))?;
         let cut = path.stopped.then(|| clock.stop_reason().unwrap_or(Status::TimeLimit));
         let mut found = Found { path, cut, folds: None, errors: Vec::new(), selected: None };
         if let Some((count, labels)) = folds {
-            self.cross_validate(numbers, (*count, labels), &mut found, clock)?;
+            self.cross_validate(&resampled, (*count, labels), &mut found, clock)?;
         }
         found.selected = self.choose(&found)?;
         Ok(found)
+    }
+
+    fn numbers<'b>(
+        &'b self,
+        x: &'b Matrix,
+        y: &'b [f64],
+        weights: Option<&'b [f64]>,
+    ) -> Data<'b, 'b> {
+        let Dataset { schema, forced, terms, .. } = self.data;
+        Data {
+            x: x.as_view(),
+            y,
+            terms,
+            intercept: intercept(schema.intercept),
+            weights,
+            unpenalised: forced,
+        }
     }
 
     fn cross_validate(
@@ -146,18 +169,10 @@ impl<'a> Run<'a> {
         (sigma, total): (NoiseLevel, usize),
         clock: &Clock,
     ) -> Result<(Vec<Vec<usize>>, Tally), FitError> {
-        let (data, order) = (self.data, canonical_order(self.data, clock));
-        let mut means = vec![truth.intercept; order.len()];
-        for &(column, coefficient) in truth.coefficients.by_column() {
-            iter::zip(&mut means, data.x.column(column)).for_each(|(m, x)| *m += coefficient * x);
-        }
-        repeat_selection(total, self.options.seed, clock, |normal, clock| {
-            let mut y = means.clone();
-            for &row in &order {
-                let weight = data.weights.as_ref().map_or(1.0, |weights| weights[row]);
-                y[row] += sigma.get() / weight.sqrt() * normal();
-            }
-            let found = self.fit(&y, false, clock)?;
+        let rows = self.rows.as_ref().expect("an assessment has its rows");
+        let fitted = rows.fitted(truth.intercept, truth.coefficients.by_column().iter().copied());
+        repeat_selection(total, self.options.seed, clock, |noise, clock| {
+            let found = self.fit(Some(&rows.draw(&fitted, sigma, noise)), clock)?;
             let status = found.status();
             Ok(found.selected.map(|point| (found.path.points[point].terms.clone(), status)))
         })

@@ -7,11 +7,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rand::RngExt;
-use rand_distr::StandardNormal;
+use rand_distr::{ChiSquared, StandardNormal};
 use serde::Serialize;
 use sparsebound_core::NoiseLevel;
 use sparsebound_data::Dataset;
-use sparsebound_models::stream;
+use sparsebound_estimators::regression::Noise;
+use sparsebound_models::{Stream, stream};
 
 use super::{Clock, JobError, Status, Tally};
 
@@ -57,16 +58,28 @@ pub struct TermFrequency {
 /// The terms that a repeat chose and its status, unless it was stopped before it had any.
 type Picks = Option<(Vec<usize>, Status)>;
 
-/// The terms that each of `total` runs of `select` chose. Each has its own source of normal noise.
+/// The noise of one repeat.
+pub(crate) struct Draws(Stream);
+
+impl Noise for Draws {
+    fn normal(&mut self) -> f64 {
+        self.0.sample(StandardNormal)
+    }
+
+    fn chi_square(&mut self, freedom: usize) -> f64 {
+        ChiSquared::new(freedom as f64).map_or(0.0, |law| self.0.sample(law))
+    }
+}
+
+/// The terms that each of `total` runs of `select` chose.
 pub(crate) fn repeat_selection(
     total: usize,
     seed: u64,
     clock: &Clock,
-    select: impl Fn(&mut dyn FnMut() -> f64, &Clock) -> Result<Picks, JobError> + Sync,
+    select: impl Fn(&mut Draws, &Clock) -> Result<Picks, JobError> + Sync,
 ) -> Result<(Vec<Vec<usize>>, Tally), JobError> {
     let results = clock.repeat(("assessing: repeat", total), FEWEST_ROUNDS, |index, clock| {
-        let mut rng = stream(seed, 1 + index as u64);
-        let picks = select(&mut || rng.sample(StandardNormal), clock)?;
+        let picks = select(&mut Draws(stream(seed, 1 + index as u64)), clock)?;
         // One that the end of all the time cut short did not have its share.
         Ok(picks.filter(|(_, status)| !status.was_stopped() || clock.stop_reason().is_none()))
     })?;

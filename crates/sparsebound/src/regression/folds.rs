@@ -17,6 +17,12 @@ const SORTED_AT_ONCE: usize = 1 << 16;
 /// The rows of each fold.
 pub(crate) struct Folds(Vec<Vec<usize>>);
 
+impl FromIterator<Vec<usize>> for Folds {
+    fn from_iter<I: IntoIterator<Item = Vec<usize>>>(folds: I) -> Self {
+        Self(Vec::from_iter(folds))
+    }
+}
+
 impl Folds {
     /// The number of folds that `data` has, or that was `asked` for, or else the usual.
     pub(crate) fn count_for(data: &Dataset, asked: Option<usize>) -> Result<usize, JobError> {
@@ -44,10 +50,10 @@ impl Folds {
     }
 
     /// The data set's own folds, or else random ones whose sizes differ by at most one.
-    pub(crate) fn new(data: &Dataset, order: &[usize], count: usize, seed: u64) -> Self {
+    pub(super) fn new(data: &Dataset, order: &[usize], count: usize, seed: u64) -> Self {
         let mut folds = vec![Vec::new(); count];
         if let Some(labels) = &data.folds {
-            labels.iter().enumerate().for_each(|(row, &label)| folds[label].push(row));
+            order.iter().for_each(|&row| folds[labels[row]].push(row));
         } else {
             let mut order = order.to_vec();
             order.shuffle(&mut stream(seed, 0));
@@ -74,11 +80,8 @@ impl Folds {
         self.0.len()
     }
 
-    /// The same folds, for a copy of the data whose rows are in this order.
-    pub(crate) fn reordered(&self, order: &[usize]) -> Self {
-        let mut places = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(place, &row)| places[row] = place);
-        Self(self.0.iter().map(|rows| rows.iter().map(|&row| places[row]).collect()).collect())
+    pub(super) fn groups(&self) -> &[Vec<usize>] {
+        &self.0
     }
 
     /// The other folds, merged into no more than the usual number to bound the work.
@@ -94,7 +97,7 @@ impl Folds {
 
 /// The rows, sorted by their contents. Whatever is random is dealt out in this order, so that
 /// it depends on neither the file's order nor its units. After an interrupt it is any order.
-pub(crate) fn canonical_order(data: &Dataset, clock: &Clock) -> Vec<usize> {
+pub(super) fn canonical_order(data: &Dataset, clock: &Clock) -> Vec<usize> {
     let weight = |row: usize| data.weights.as_ref().map_or(1.0, |weights| weights[row]);
     let compare = |a: f64, b: f64| a.partial_cmp(&b).unwrap_or(Ordering::Equal);
     let mut rows: Vec<(f64, usize)> = iter::zip(data.y.iter().copied(), 0..).collect();

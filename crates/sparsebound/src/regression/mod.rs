@@ -7,6 +7,7 @@ mod error;
 mod folds;
 mod loss;
 pub(crate) mod notes;
+mod rows;
 mod selected;
 pub(crate) mod show;
 mod status;
@@ -26,8 +27,9 @@ pub use status::{Status, Tally};
 
 pub(crate) use assessment::repeat_selection;
 pub(crate) use clock::Clock;
-pub(crate) use folds::{Folds, canonical_order};
+pub(crate) use folds::Folds;
 pub(crate) use loss::Loss;
+pub(crate) use rows::Rows;
 
 const MOST_REPEATS: usize = 100_000;
 

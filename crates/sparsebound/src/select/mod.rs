@@ -10,7 +10,6 @@
 //! Forced terms are left out of `p` and `k`.
 
 mod assess;
-
 mod folds;
 
 mod notes;
@@ -36,7 +35,7 @@ pub use crate::regression::{
     Status, Tally, TermFrequency, TestError,
 };
 
-use crate::regression::{Clock, Folds, canonical_order};
+use crate::regression::{Clock, Folds, Rows};
 use crate::room::Room;
 pub(crate) use replicate::Selector;
 use result::Describer;
@@ -108,9 +107,11 @@ fn run_phases(
         (options.folds.is_some() || data.folds.is_some(), options.assess.is_some());
     let needs_folds = validates || options.criterion == Some(Criterion::Cv);
     let count = needs_folds.then(|| Folds::count_for(data, options.folds)).transpose()?;
-    let order = if needs_folds || assesses { canonical_order(data, clock) } else { Vec::new() };
-    let folds = count.map(|count| Folds::new(data, &order, count, options.seed));
-    let run = Run { sample, problem, options, folds: folds.as_ref() };
+    let rows = (needs_folds || assesses)
+        .then(|| Rows::new(data, count, options.seed, clock).condense(&clock.phase(0.25)));
+    let resampled = rows.as_ref().map(|rows| sample.on(rows));
+    let folds = rows.as_ref().and_then(|rows| rows.folds.as_ref());
+    let run = Run { sample: resampled.as_ref().unwrap_or(sample), problem, options, folds };
 
     let testing = if extras.test.is_some() { 0.95 } else { 1.0 };
     let found = &run.select(&clock.phase(if validates || assesses { 0.5 } else { testing }))?;
@@ -119,7 +120,7 @@ fn run_phases(
     if validates {
         add_validation(&mut selection, run, found, &clock.phase(if assesses { 0.5 } else { 1.0 }))?;
     }
-    if let Some(repeats) = options.assess {
+    if let (Some(repeats), Some(rows)) = (options.assess, &rows) {
         let sigma = options.sigma.map(NoiseLevel::get).or(selection.selected.residual_sd);
         let Some(sigma) = sigma.map(NoiseLevel::new).transpose()? else {
             let note =
@@ -127,7 +128,7 @@ fn run_phases(
             selection.notes.push(note.to_owned());
             return Ok(selection);
         };
-        let (picks, tally) = run.redraw(found, (sigma, repeats), &order, clock)?;
+        let (picks, tally) = run.redraw(found, (sigma, repeats), rows, clock)?;
         let truth = &found.selected.model.terms;
         selection.assessment = Assessment::new(data, truth, sigma, &picks, tally);
         tally.record("repeats of the assessment", &mut selection.status, &mut selection.notes);

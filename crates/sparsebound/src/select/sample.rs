@@ -1,7 +1,6 @@
 //! The numbers that one run of the selection sees: all the data, a fold, or a redrawn response.
 
 use std::borrow::Cow;
-
 use std::iter;
 
 use sparsebound_core::Terms;
@@ -10,7 +9,7 @@ use sparsebound_estimators::subset::{Fit, Problem, RegressionError, Setup};
 use sparsebound_models::RegressionSample;
 
 use super::SelectError;
-use crate::regression::{Clock, Loss, intercept};
+use crate::regression::{Clock, Loss, Rows, intercept};
 
 /// Its terms are always those of the data set, though a factor may have fewer columns.
 pub(super) struct Sample<'a> {
@@ -22,6 +21,8 @@ pub(super) struct Sample<'a> {
     pub(super) forced: Vec<usize>,
     pub(super) intercept: bool,
     pub(super) ridge: f64,
+    /// Where the numbers came from, unless they are the data themselves.
+    rows: Option<&'a Rows<'a>>,
 }
 
 impl<'a> Sample<'a> {
@@ -34,7 +35,14 @@ impl<'a> Sample<'a> {
             forced: data.forced.clone(),
             intercept: data.schema.intercept,
             ridge,
+            rows: None,
         }
+    }
+
+    /// The same on the rows that folds and repeats work on.
+    pub(super) fn on(&'a self, rows: &'a Rows<'a>) -> Self {
+        let (y, weights) = (Cow::Borrowed(rows.y()), rows.weights().map(Cow::Borrowed));
+        Self { x: rows.x(), y, weights, rows: Some(rows), ..self.borrowed() }
     }
 
     pub(super) fn drawn(sample: &'a RegressionSample, terms: &'a Terms) -> Self {
@@ -46,6 +54,7 @@ impl<'a> Sample<'a> {
             forced: Vec::new(),
             intercept: false,
             ridge: 0.0,
+            rows: None,
         }
     }
 
@@ -58,10 +67,11 @@ impl<'a> Sample<'a> {
             forced: self.forced.clone(),
             intercept: self.intercept,
             ridge: self.ridge,
+            rows: self.rows,
         }
     }
 
-    pub(super) fn weight(&self, row: usize) -> f64 {
+    fn weight(&self, row: usize) -> f64 {
         self.weights.as_ref().map_or(1.0, |weights| weights[row])
     }
 
@@ -71,6 +81,7 @@ impl<'a> Sample<'a> {
             weights: self.weights.as_deref(),
             forced: &self.forced,
             ridge: self.ridge,
+            observations: self.rows.and_then(|rows| rows.observations(|row| self.weight(row))),
         };
         Problem::with(self.x.as_view(), &self.y, &self.terms, &setup, &clock.for_setup())
     }
@@ -166,8 +177,10 @@ impl<'a> Sample<'a> {
             .clone()
             .filter(|&j| all.len() > 1 && rows().any(|row| self.x[(row, j)] != 0.0))
             .collect();
-        let has_a_level =
-            |row: usize| columns.iter().map(|&j| self.x[(row, j)]).sum::<f64>() == 1.0;
+        // Condensed rows keep the sum of the columns only to rounding.
+        let has_a_level = |row: usize| {
+            (columns.iter().map(|&j| self.x[(row, j)]).sum::<f64>() - 1.0).abs() < 1e-10
+        };
         if self.intercept && columns.len() > 1 && rows().all(has_a_level) {
             // The baseline is the level that is absent, so the next takes its place.
             columns.remove(0);

@@ -30,6 +30,7 @@ pub(super) struct Found {
 /// What one run works on.
 #[derive(Clone, Copy)]
 pub(super) struct Run<'a> {
+    /// The problem's own rows, or fewer that stand for them.
     pub(super) sample: &'a Sample<'a>,
     pub(super) problem: &'a Problem<'a>,
     pub(super) options: &'a Options,

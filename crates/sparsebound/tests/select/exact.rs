@@ -15,7 +15,11 @@ fn weight(row: usize) -> f64 {
 }
 
 fn table(seed: u64) -> Table {
-    Table::new((ROWS, 6), 0.6, &[1.0, -0.5, 0.0, 0.3], seed)
+    of_rows(ROWS, seed)
+}
+
+fn of_rows(rows: usize, seed: u64) -> Table {
+    Table::new((rows, 6), 0.6, &[1.0, -0.5, 0.0, 0.3], seed)
         .with("w", weight)
         .with("fold", |row| row % FOLDS)
 }
@@ -64,9 +68,10 @@ fn runners_up_with_weights_and_a_forced_term() {
 
 #[test]
 fn folds_repeat_the_whole_search() {
-    for table in (0..3).map(table) {
+    // The longer tables are condensed, which must not change the n of a fold's BIC.
+    for table in (0..3).flat_map(|seed| [table(seed), of_rows(150, seed)]) {
         let data = table.read(&Schema { fold_column: Some("fold".into()), ..schema() });
-        let (oracle, rows) = (Oracle { table: &table, weight }, all_rows());
+        let (oracle, rows) = (Oracle { table: &table, weight }, Vec::from_iter(0..table.y.len()));
         let validation = select(&data, &Options::default()).unwrap().cross_validation.unwrap();
         assert_eq!((validation.folds.run, validation.folds.unproved), (FOLDS, 0));
         assert_close(
@@ -145,10 +150,15 @@ fn a_level_in_one_row_does_not_cost_a_fold_its_factor() {
         1 => "z",
         _ => ["b", "c", "d"][row % 3],
     };
-    let mut table =
-        Table::new((60, 3), 0.0, &[], 1).with("g", level).with("rare", |row| u8::from(row == 5));
-    table.y.iter_mut().enumerate().skip(2).for_each(|(row, y)| *y += 100.0 * (row % 3) as f64);
-    for include in [vec![], vec!["g".to_owned(), "rare".to_owned()]] {
+    for (rows, include) in [60, 600]
+        .into_iter()
+        .flat_map(|n| [(n, vec![]), (n, vec!["g".to_owned(), "rare".to_owned()])])
+    {
+        let mut table = Table::new((rows, 3), 0.0, &[], 1)
+            .with("g", level)
+            .with("rare", |row| u8::from(row == 5));
+        table.y.iter_mut().enumerate().skip(2).for_each(|(row, y)| *y += 100.0 * (row % 3) as f64);
+
         let data = table.read(&Schema { include, ..Schema::new("y") });
         for criterion in [Criterion::Bic, Criterion::Cv] {
             let options =

@@ -60,6 +60,12 @@ fn with_cross_validation_as_the_criterion() {
 }
 
 #[test]
+fn with_rows_enough_to_be_condensed() {
+    check((300, 6), None);
+    check((300, 6), Some(Criterion::Cv));
+}
+
+#[test]
 fn with_more_columns_than_rows() {
     check((40, 80), Some(Criterion::Minimax));
 }
