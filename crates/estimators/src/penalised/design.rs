@@ -9,7 +9,7 @@ use sparsebound_core::{Terms, require};
 use super::basis::Basis;
 use super::method::Watch;
 use super::result::{Convergence, Point};
-use crate::regression::linalg::{Lanes, flat, flat_mut, product, subtract_scaled, zeros};
+use crate::regression::linalg::{Lanes, flat, flat_mut, padded, product, subtract_scaled, zeros};
 use crate::regression::{Data, Prepared, RegressionError, in_data_units};
 
 /// An RSS under this share of the square of what was subtracted to get it has lost its digits.
@@ -60,9 +60,7 @@ impl<'a> Design<'a> {
             (0..term_of.len()).partition(|&column| is_penalised[term_of[column]]);
         let penalised = candidates.len();
         candidates.retain(|&column| prepared.noise[column] < 1.0);
-        let mut response = zeros(prepared.source.rows());
-        flat_mut(&mut response)[..prepared.source.rows()]
-            .copy_from_slice(&prepared.source.response);
+        let response = padded(&prepared.source.response);
         let mut design = Self {
             scales: vec![1.0; term_of.len()],
             prepared,

@@ -24,7 +24,6 @@
 //! Among those that fit as well as all the terms together, it is the first that one thread finds.
 
 mod criterion;
-
 mod limits;
 
 mod outcome;
@@ -35,7 +34,6 @@ mod search;
 mod setup;
 
 pub use criterion::Criterion;
-
 pub use limits::{Limits, Observer, Progress};
 pub use outcome::{Fit, Model, Outcome, Solution};
 pub use problem::Problem;

@@ -7,7 +7,7 @@ use super::working::{Quadratic, Working};
 use crate::penalised::basis::Basis;
 use crate::penalised::method::Watch;
 use crate::regression::RegressionError;
-use crate::regression::linalg::{flat, flat_mut, product, subtract_combination, zeros};
+use crate::regression::linalg::{flat, padded, product, subtract_combination, zeros};
 
 pub(super) struct Krylov {
     /// Of the first pulls, and then of the Gram matrix times each direction in turn.
@@ -23,9 +23,9 @@ pub(super) struct Krylov {
 impl Krylov {
     /// For a working set that has every column, and no fit yet.
     pub(super) fn new(working: &Working) -> Self {
-        let (mut basis, mut pulls) = (Basis::default(), zeros(working.len()));
-        flat_mut(&mut pulls)[..working.len()].copy_from_slice(working.pulls());
-        let pull = if basis.push(pulls, 0.0) { basis.last_loadings()[0] } else { 0.0 };
+        let mut basis = Basis::default();
+        let pull =
+            if basis.push(padded(working.pulls()), 0.0) { basis.last_loadings()[0] } else { 0.0 };
         Self { basis, pull, total: working.rss(), band: Vec::new() }
     }
 

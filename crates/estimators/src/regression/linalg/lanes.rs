@@ -20,6 +20,13 @@ pub(crate) fn zeros(len: usize) -> Vec<Lanes> {
     vec![Lanes::default(); len.div_ceil(LANES)]
 }
 
+/// A copy of `values`, followed by zeros.
+pub(crate) fn padded(values: &[f64]) -> Vec<Lanes> {
+    let mut lanes = zeros(values.len());
+    flat_mut(&mut lanes)[..values.len()].copy_from_slice(values);
+    lanes
+}
+
 #[inline(always)]
 pub(crate) fn flat(lanes: &[Lanes]) -> &[f64] {
     bytemuck::must_cast_slice(lanes)

@@ -11,7 +11,7 @@ use pulp::Simd;
 
 use super::watch::Watch;
 use crate::regression::linalg::{
-    LANES, Lanes, Symmetric, Triangle, Vectors, add_scaled, flat, flat_mut, move_last, zeros,
+    LANES, Lanes, Symmetric, Triangle, Vectors, add_scaled, flat, flat_mut, move_last, padded,
 };
 
 /// `M` is rebuilt once a diagonal entry falls below this share of its largest value.
@@ -70,8 +70,7 @@ impl Relaxation {
     /// Starts from the fit of all the free columns, then moves to any `duals` given.
     pub(super) fn new(triangle: &Triangle, duals: &[(f64, f64)], watch: &Watch) -> Self {
         let len = triangle.rank();
-        let mut b = zeros(len);
-        flat_mut(&mut b)[..len].copy_from_slice(&triangle.coefficients());
+        let b = padded(&triangle.coefficients());
         let mut relaxation = Self {
             len,
             m: Symmetric::zeros(len),

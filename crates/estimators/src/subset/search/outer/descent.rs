@@ -5,7 +5,9 @@
 
 use pulp::Simd;
 
-use crate::regression::linalg::{Lanes, add_scaled, dot, flat, flat_mut, product, zeros};
+use crate::regression::linalg::{
+    Lanes, add_scaled, dot, flat, flat_mut, padded, product, subtract_scaled, zeros,
+};
 use crate::subset::reduced::Reduced;
 
 /// A sweep that moves no coefficient by this share of the threshold is the last.
@@ -27,10 +29,7 @@ pub(super) struct Descent<'a> {
 
 impl<'a> Descent<'a> {
     pub(super) fn new(reduced: &'a Reduced<'a>) -> Self {
-        let response = &reduced.source.response;
-        let mut residual = zeros(response.len());
-        flat_mut(&mut residual)[..response.len()].copy_from_slice(response);
-        Self { reduced, members: Vec::new(), residual }
+        Self { reduced, members: Vec::new(), residual: padded(&reduced.source.response) }
     }
 
     pub(super) fn residual(&self) -> &[f64] {
@@ -41,14 +40,14 @@ impl<'a> Descent<'a> {
         let mut values = zeros(self.reduced.source.rows());
         self.reduced.source.read(column, flat_mut(&mut values));
         if coefficient != 0.0 {
-            subtract(&mut self.residual, coefficient, &values);
+            subtract_scaled(&mut self.residual, coefficient, &values);
         }
         self.members.push(Member { column, share, coefficient, values });
     }
 
     pub(super) fn retain(&mut self, mut keep: impl FnMut(&Member) -> bool) {
         for member in self.members.extract_if(.., |member| !keep(member)) {
-            subtract(&mut self.residual, -member.coefficient, &member.values);
+            subtract_scaled(&mut self.residual, -member.coefficient, &member.values);
         }
     }
 
@@ -96,12 +95,6 @@ impl<'a> Descent<'a> {
     pub(super) fn product_bound(&self, member: &Member) -> f64 {
         product(&member.values, &self.residual).abs() + 1e-13
     }
-}
-
-#[pulp::with_simd(subtract = pulp::Arch::new())]
-#[inline(always)]
-fn subtract_with<S: Simd>(simd: S, target: &mut [Lanes], scale: f64, source: &[Lanes]) {
-    add_scaled(simd, target, -scale, source);
 }
 
 /// Returns the largest move.
