@@ -152,7 +152,7 @@ fn sorts_of_millions_are_split_without_loss() -> Outcome {
 #[test]
 fn every_method_matches_its_definition() -> Outcome {
     let (level, mut found) = (Level::new(0.1)?, 0);
-    for z in [1, 2, 30, 300, 70_000].into_iter().flat_map(shapes) {
+    for z in [1, 2, 30, 300, 9000, 70_000].into_iter().flat_map(shapes) {
         let present = falling(z.iter().copied()).len() as u64;
         let tails = [Tail::Both, Tail::Upper, Tail::Lower, Tail::Both];
         for (index, method) in METHODS.into_iter().enumerate() {

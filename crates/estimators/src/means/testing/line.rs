@@ -108,3 +108,19 @@ fn harmonic(count: u64) -> f64 {
     let square = inverse * inverse;
     ln + std::f64::consts::EULER_GAMMA + inverse / 2.0 - square / 12.0 + square * square / 120.0
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_guess_changes_the_least_key() {
+        let extremes = [f64::NEG_INFINITY, f64::INFINITY, f64::NAN, -f64::NAN];
+        for least in [f64::MIN, -1e-310, 2.5, f64::INFINITY] {
+            for guess in [least, least.next_down(), -least, 0.0, 1e300].into_iter().chain(extremes)
+            {
+                assert_eq!(least_key(guess, |key| key >= least), least, "from {guess}");
+            }
+        }
+    }
+}

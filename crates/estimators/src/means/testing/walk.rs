@@ -79,7 +79,8 @@ impl<'a> Walk<'a> {
         } else if self.cancel.is_cancelled() {
             return;
         }
-        let (front, back) = sorted.split_at_mut(sorted.len() / 2);
+        // A power of two leaves no remainder for the vector instructions, but in the last part.
+        let (front, back) = sorted.split_at_mut(sorted.len().next_power_of_two() / 2);
         let mut halves = [(above + front.len(), back), (above, front)];
         if self.steps_down() {
             halves.reverse();

@@ -6,7 +6,7 @@ use sparsebound_core::{Cancel, Cancelled};
 
 use super::scan::fetch_ahead;
 use super::sort::sort_falling;
-use super::{Key, sample};
+use super::{Key, SHIFT, sample};
 
 pub(crate) const STRETCH: usize = 128;
 
@@ -55,8 +55,6 @@ impl Cells {
         cancel: &Cancel,
         mut visit: impl FnMut(&[f64], &[u32]),
     ) -> Result<(), Cancelled> {
-        /// Adding this rounds a small number, and leaves it in the low bits.
-        const SHIFT: f64 = (1_u64 << 52) as f64;
         let Self { high, per_unit, count } = *self;
         let (last, missing, mut cells) = (f64::from(count - 1), f64::from(count), [0; STRETCH]);
         for stretch in values.chunks(STRETCH) {

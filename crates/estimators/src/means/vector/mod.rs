@@ -18,3 +18,6 @@ pub(super) use median::{median_of, order_statistics};
 pub(super) use scan::{Gathered, Pass, sample};
 pub(super) use sort::{move_to_front, ordered, select_falling, sort_falling};
 pub use support::Support;
+
+/// Adding this rounds a small number, and leaves it in the low bits.
+const SHIFT: f64 = (1_u64 << 52) as f64;

@@ -1,5 +1,7 @@
 //! Sorting a few thousand keys, and putting what they become back in their places.
 
+use super::SHIFT;
+
 /// Keys that are spread about evenly nearly give their own ranks. A radix sort on their places in
 /// a fine grid leaves little for insertion to do, and takes no branch that depends on them.
 #[derive(Default)]
@@ -36,7 +38,9 @@ impl Sorter {
         let [high, low] = extremes(keys);
         let scale = last / (high - low);
         let item = |(place, key): (usize, &f64)| {
-            u64::from(((high - key) * scale).min(last) as u32) << u32::BITS | place as u64
+            let position = (high - key) * scale;
+            let position = if position < last { position } else { last };
+            (position + SHIFT).to_bits() << u32::BITS | place as u64
         };
         items.clear();
         items.extend(keys.iter().enumerate().map(item));
@@ -91,4 +95,34 @@ fn extremes(keys: &[f64]) -> [f64; 2] {
     eights.iter().for_each(|some| widen(some));
     widen(rest);
     [highs.into_iter().fold(f64::MIN, f64::max), lows.into_iter().fold(f64::MAX, f64::min)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_of_any_spread_are_sorted_and_put_back() {
+        let shapes: [fn(f64) -> f64; 6] = [
+            |u| u,
+            |u| (8.0 * u).round(),
+            |u| (1400.0 * (u - 0.5)).exp(),
+            |u| f64::MAX * (2.0 * u - 1.0),
+            |u| if u < 0.1 { f64::INFINITY } else { u },
+            |u| u * 1e-320,
+        ];
+        let mut sorter = Sorter::default();
+        for length in [5000, 0, 1, 2, 40] {
+            for shape in shapes {
+                let even = (0..length).map(|place| (f64::from(place) * 0.618_034).fract());
+                let given = Vec::from_iter(even.map(shape));
+                let mut keys = given.clone();
+                sorter.rewrite(&mut keys, |sorted| {
+                    assert!(sorted.is_sorted_by(|a, b| a >= b));
+                    sorted.iter_mut().for_each(|key| *key = -*key);
+                });
+                assert_eq!(keys, Vec::from_iter(given.iter().map(|key| -key)));
+            }
+        }
+    }
 }
