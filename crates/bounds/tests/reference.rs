@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use sparsebound_bounds::{
-    Inputs, LossPower, NoiseLevel, Quantity, SignalStrength, Sparsity, best_lower,
+    Batch, EvaluationError, Inputs, LossPower, NoiseLevel, Quantity, Scale, SignalStrength,
+    Sparsity, Value, best_lower, normal_sf,
 };
 
 const TOLERANCE: f64 = 1e-10;
@@ -50,6 +51,23 @@ fn all_reference_rows_hold() {
 #[test]
 fn rows_at_the_corners_of_the_domains_hold() {
     assert!(check(include_str!("data/corners.csv")).len() > 150);
+}
+
+#[test]
+fn a_batch_gives_each_item_its_own_value_or_error() -> Result<(), Box<dyn std::error::Error>> {
+    let (tail, fixed) = (Quantity::named("normal_sf")?, Inputs::default());
+    let x = [f64::NAN, -50.0, -8.0, 0.0, 2.0, 38.0, 50.0, 1e101];
+    let (batch, mut values) = (Batch::new(tail, &fixed).vary("x", &x)?, [0.0; 6]);
+    for (scale, form) in [(Scale::Plain, Value::get as fn(_) -> _), (Scale::Ln, Value::ln)] {
+        assert_eq!(batch.fill(1, &mut values, scale), Ok(()));
+        for (&x, value) in x[1..].iter().zip(values) {
+            assert_eq!(value, form(normal_sf(x)?));
+        }
+        assert!(matches!(batch.fill(2, &mut values, scale), Err((7, EvaluationError::Domain(_)))));
+        assert_eq!(batch.fill(8, &mut values, scale), Err((8, EvaluationError::Missing("x"))));
+    }
+    assert!(batch.vary("norms", &x).is_err() && batch.vary("y", &x).is_err());
+    Ok(())
 }
 
 /// A separate computation's values over `s`, to two decimals, at `p = 1e6`, `s = 1000`, `q = 2`.

@@ -150,6 +150,11 @@ impl Options {
 
     /// Whether they ask for one path of the usual length and accuracy, with no folds and no
     /// repeats. Test data, or a data set's own folds, may still add some.
+    /// ```
+    /// # use sparsebound::fit::Options;
+    /// assert!(Options::default().is_one_short_path());
+    /// assert!(!Options { one_se: true, ..Options::default() }.is_one_short_path());
+    /// ```
     pub fn is_one_short_path(&self) -> bool {
         let is_long = self.alpha.len().max(self.points.unwrap_or(0)) > 100
             || self.blend.len() > 1
