@@ -1,5 +1,9 @@
 //! Weighting and centring a column and bringing it to a safe scale, without losing digits.
 
+use std::iter::zip;
+
+use pulp::Simd;
+
 use super::error::RegressionError;
 use super::linalg::LANES;
 
@@ -174,31 +178,25 @@ impl Centring {
 }
 
 /// Folds from zero with several accumulators, which the compiler turns into vector registers.
-fn fold(
+#[pulp::with_simd(fold = pulp::Arch::new())]
+#[inline(always)]
+fn fold_with<S: Simd, M: Fn(f64, f64) -> f64, C: Fn(f64, f64) -> f64>(
+    _simd: S,
     values: &[f64],
     roots: &[f64],
-    map: impl Fn(f64, f64) -> f64,
-    combine: impl Fn(f64, f64) -> f64,
+    map: M,
+    combine: C,
 ) -> f64 {
     let (groups, rest) = values.as_chunks::<{ 2 * LANES }>();
     let (root_groups, last_roots) = roots.as_chunks::<{ 2 * LANES }>();
-    pulp::Arch::new().dispatch(
-        #[inline(always)]
-        || {
-            let mut totals = [0.0; 2 * LANES];
-            for (group, roots) in groups.iter().zip(root_groups) {
-                for (total, (&value, &root)) in totals.iter_mut().zip(group.iter().zip(roots)) {
-                    *total = combine(*total, map(value, root));
-                }
-            }
-            let fours = totals.as_chunks::<4>().0.iter();
-            let totals =
-                fours.fold([0.0; 4], |all, four| std::array::from_fn(|i| combine(all[i], four[i])));
-            rest.iter()
-                .zip(last_roots)
-                .map(|(&value, &root)| map(value, root))
-                .chain(totals)
-                .fold(0.0, &combine)
-        },
-    )
+    let mut totals = [0.0; 2 * LANES];
+    for (group, roots) in zip(groups, root_groups) {
+        for (total, (&value, &root)) in zip(&mut totals, zip(group, roots)) {
+            *total = combine(*total, map(value, root));
+        }
+    }
+    let fours = totals.as_chunks::<4>().0.iter();
+    let totals =
+        fours.fold([0.0; 4], |all, four| std::array::from_fn(|i| combine(all[i], four[i])));
+    zip(rest, last_roots).map(|(&value, &root)| map(value, root)).chain(totals).fold(0.0, &combine)
 }
