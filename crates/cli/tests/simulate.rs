@@ -186,3 +186,8 @@ fn a_refusal_names_options_that_exist() {
         assert_refused(&format!("simulate study.toml {option}"), "", &["cannot be used with"]);
     }
 }
+
+#[test]
+fn backquotes_in_the_users_text_are_not_taken_for_keys() {
+    assert_refused("simulate --s 0 --design-file no`such_`file```", "", &["no`such_`file```"]);
+}

@@ -129,10 +129,11 @@ impl Printer {
 /// Names the study's file, or else spells its keys as options.
 fn explain(error: SimulateError, source: Option<&Path>) -> anyhow::Error {
     let mut message = error.to_string();
-    let keys: Vec<String> = message.split('`').skip(1).step_by(2).map(str::to_owned).collect();
-    for key in keys.iter().filter(|&key| source.is_none() || key == "out" || key == "extend") {
-        let option =
-            if key == "standardize" { "no-standardize".into() } else { key.replace('_', "-") };
+    // Only whole keys, since a message may also quote the user's files.
+    let command = <Args as clap::Args>::augment_args(clap::Command::default());
+    let options = command.get_arguments().filter_map(clap::Arg::get_long);
+    for option in options.filter(|&option| source.is_none() || matches!(option, "out" | "extend")) {
+        let key = option.trim_start_matches("no-").replace('-', "_");
         message = message.replace(&format!("`{key}`"), &format!("--{option}"));
     }
     match (error, source) {
