@@ -13,10 +13,15 @@ pub(super) fn path(penalty: Penalty) -> Method {
     Method { grid: Grid::Spaced { points: 100, min_ratio: Some(0.01) }, ..Method::new(penalty) }
 }
 
-/// One fit, with the weights of Benjamini and Hochberg for noise of size 1.
+/// SLOPE with the weights of Benjamini and Hochberg.
+pub(super) fn sorted_norm() -> Result<Penalty, RegressionError> {
+    Ok(Penalty::Slope { level: Level::new(Penalty::SLOPE_LEVEL)? })
+}
+
+/// One fit of it, for noise of size 1.
 pub(super) fn slope(instance: &Instance) -> Result<Method, RegressionError> {
     let grid = Grid::Given(vec![(instance.y.len() as f64).sqrt().recip()]);
-    Ok(Method { grid, ..Method::new(Penalty::Slope { level: Level::new(0.1)? }) })
+    Ok(Method { grid, ..Method::new(sorted_norm()?) })
 }
 
 /// The last point is the answer.

@@ -1,6 +1,6 @@
 //! The problems that the peers solve.
 
-use sparsebound_estimators::penalised::Penalty;
+use sparsebound_estimators::penalised::{Method, Penalty};
 use sparsebound_estimators::subset::{
     Criterion, Limits, NoiseLevel, Problem, Query, RegressionError, Setup, Status,
 };
@@ -32,6 +32,10 @@ pub(super) enum Task {
     LassoPath,
     /// The same for MCP.
     McpPath,
+    /// The same for SLOPE.
+    SlopePath,
+    /// The default path of ridge regression.
+    RidgePath,
     /// One fit of SLOPE.
     Slope,
     /// Benjamini-Hochberg's decisions on z-scores, at 0.1.
@@ -84,6 +88,8 @@ impl Task {
         let method = match self {
             Self::LassoPath => penalised::path(Penalty::LASSO),
             Self::McpPath => penalised::path(Penalty::Mcp { concavity: Penalty::MCP_CONCAVITY }),
+            Self::SlopePath => penalised::path(penalised::sorted_norm()?),
+            Self::RidgePath => Method::new(Penalty::Lasso { l1_ratio: 0.0 }),
             Self::Slope => penalised::slope(instance)?,
             _ => return self.search(instance, max_size, limits),
         };

@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
 use self::features::{FEATURES, Feature, Line};
-use self::meter::{Cost, LEAST_TIME, Worker};
+use self::meter::{Cost, LEAST_CALLS, LEAST_TIME, Worker};
 
 const START_UP_SECONDS: f64 = 0.02;
 
@@ -144,6 +144,7 @@ impl Python {
             (options.threads.to_string(), LEAST_TIME.as_secs_f64().to_string());
         let child = Command::new(path)
             .args(["-c", include_str!("worker.py"), &threads, &seconds, clock])
+            .arg(LEAST_CALLS.to_string())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()

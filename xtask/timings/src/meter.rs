@@ -10,6 +10,9 @@ use sparsebound::report::significant;
 /// Quick calls are repeated for this long, and the median counts.
 pub(crate) const LEAST_TIME: Duration = Duration::from_millis(100);
 
+/// The first call also pays for fresh memory, so it must not be the median.
+pub(crate) const LEAST_CALLS: usize = 3;
+
 #[derive(Clone, Copy, Deserialize, Serialize)]
 pub(crate) struct Cost {
     pub(crate) seconds: f64,
@@ -37,7 +40,7 @@ pub(crate) fn measure(
         Some(used) => used.seconds,
         None => start.elapsed().as_secs_f64(),
     };
-    while times.is_empty() || start.elapsed() < LEAST_TIME {
+    while times.len() < LEAST_CALLS || start.elapsed() < LEAST_TIME {
         let began = clock();
         call()?;
         times.push(clock() - began);

@@ -1,7 +1,7 @@
 """Answers each command line on standard input with the cost of the same call from Python.
 
-Its arguments are the threads, the seconds to repeat a quick call for, and the clock's name. The
-answer is null if the package leaves the job to others, as it does reading and writing tables.
+Its arguments are the threads, the seconds to repeat a quick call for, the clock's name, and the
+fewest calls. The answer is null if the package leaves the job to others, as with reading tables.
 """
 
 import json
@@ -20,6 +20,7 @@ import sparsebound
 from sparsebound import BestSubset, Model, PenalizedRegression, bounds
 
 THREADS, LEAST_TIME, CLOCK = int(sys.argv[1]), float(sys.argv[2]), getattr(time, sys.argv[3])
+LEAST_CALLS = int(sys.argv[4])
 
 
 def prepare(job, files, options):
@@ -65,7 +66,7 @@ def measure(call):
     before, end = is_linux and peak(), time.perf_counter() + LEAST_TIME
     times = [timed()]
     megabytes = max(peak() - before, 0) if is_linux else None
-    while time.perf_counter() < end:
+    while len(times) < LEAST_CALLS or time.perf_counter() < end:
         times.append(timed())
     return {"seconds": statistics.median(times), "megabytes": megabytes}
 
