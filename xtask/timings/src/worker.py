@@ -10,6 +10,7 @@ import statistics
 import sys
 import time
 import traceback
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ THREADS, LEAST_TIME, CLOCK = int(sys.argv[1]), float(sys.argv[2]), getattr(time,
 LEAST_CALLS = int(sys.argv[4])
 
 
-def prepare(job, files, options):
+def prepare(job: str, files: list[str], options: dict[str, Any]) -> Callable[[], object] | None:
     if job in ("read", "generate") or "out" in options:
         return None
     path = files[-1] if files else options.pop("table", None)
@@ -51,15 +52,15 @@ def prepare(job, files, options):
     return (lambda: call().save_report(report)) if report else call
 
 
-def peak():
+def peak() -> float:
     return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024e-6
 
 
-def measure(call):
-    def timed():
+def measure(call: Callable[[], object]) -> dict[str, float | None]:
+    def timed() -> float:
         began = CLOCK()
         call()
-        return CLOCK() - began
+        return float(CLOCK() - began)
 
     if is_linux := sys.platform == "linux":
         Path("/proc/self/clear_refs").write_text("5")

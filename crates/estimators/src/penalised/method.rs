@@ -205,8 +205,8 @@ impl Method {
             }
             // Also copies of up to half of the columns, and all of them in 16 bits.
             _ if columns <= rows => 1.5 * order * order + n * order / 2.0 + n * p / 4.0,
-            // Also copies of the columns in the fit, and all the columns in 16 bits.
-            _ => 1.5 * order * order + n * if is_ridge { p } else { order } + n * p / 4.0,
+            // Also copies of the columns in the fit, a ridge's directions, and all the columns in 16 bits.
+            _ => 1.5 * order * order + n * if is_ridge { 2.0 * p } else { order } + n * p / 4.0,
         };
         8.0 * numbers + BYTES_FOR_A_COLUMN * p + BYTES_FOR_A_ROW * n
     }
