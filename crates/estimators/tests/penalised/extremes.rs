@@ -82,9 +82,12 @@ fn a_penalty_below_rounding_is_not_proved_by_pulls_that_round_to_zero() {
 fn a_vanishing_penalty_on_wide_data_ends_soon_with_an_exact_fit() {
     let slope = Penalty::Slope { level: Level::new(0.1).unwrap() };
     let [ridge, net] = [0.0, 0.5].map(|l1_ratio| Penalty::Lasso { l1_ratio });
-    let cases = [Case::new(30, 2000, 0.3, 3), Case::new(60, 150, 0.3, 3)];
+    let cases =
+        [Case::new(30, 2000, 0.3, 3), Case::new(60, 150, 0.3, 3), Case::new(5, 200, 0.0, 4)];
     for penalty in [Penalty::LASSO, net, ridge, slope] {
-        for (case, alpha) in cases.iter().flat_map(|case| [1e-7, 1e-14, 1e-30].map(|a| (case, a))) {
+        for (case, alpha) in
+            cases.iter().flat_map(|case| [1e-7, 1e-14, 1e-20, 1e-30].map(|a| (case, a)))
+        {
             let method = Method { grid: Grid::Given(vec![alpha]), ..Method::new(penalty.clone()) };
             let asked = AtomicUsize::new(0);
             let path =

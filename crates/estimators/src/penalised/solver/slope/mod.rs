@@ -79,6 +79,7 @@ impl Solver for Slope {
         tolerance: f64,
         watch: Watch,
     ) -> Result<Certificate, RegressionError> {
+        let start = working.coefficients();
         self.predict(working, lambda);
         self.proximal.restart(working);
         let rows = working.gram().is_none().then(|| working.rows());
@@ -87,10 +88,10 @@ impl Solver for Slope {
         loop {
             watch()?;
             let certificate = self.certify(working, working.error_in_pulls());
-            if certificate.shortfall <= tolerance
-                || (was_exact && progress.is_over(certificate, tolerance))
-            {
+            if certificate.shortfall <= tolerance {
                 return Ok(certificate);
+            } else if was_exact && progress.is_over(certificate, tolerance) {
+                return Ok(self.keep_better(working, &start));
             }
             // One step over every column still comes first, to let in any that a sketch would miss.
             let is_sketched = rows.is_none() && working.active().count() > MANY;
@@ -163,6 +164,21 @@ impl Slope {
             norm = f64::max(norm, total / allowed);
         }
         norm
+    }
+
+    /// Goes back to `start` unless the fit is surely better. A penalty that is under rounding does
+    /// not keep the coefficients from growing vast.
+    fn keep_better(&self, working: &mut Working, start: &[(usize, f64)]) -> Certificate {
+        let at_most = |working: &Working| {
+            let error = working.error_in_pulls();
+            self.certify(working, error).objective + error * error / f64::EPSILON
+        };
+        let (end, at_end) = (working.coefficients(), at_most(working));
+        working.restore(start);
+        if at_end < at_most(working) {
+            working.restore(&end);
+        }
+        self.certify(working, working.error_in_pulls())
     }
 
     fn step(&mut self, fit: &mut impl Quadratic) {
