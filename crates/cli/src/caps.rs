@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rlimit::{INFINITY, Resource};
 use signal_hook::consts::SIGABRT;
+use sparsebound_cli::OWN_VARIABLE;
 
 const ARENAS: &str = "MALLOC_ARENA_MAX";
 /// Eight times the 64 MiB of address space that glibc reserves for an arena.
@@ -23,7 +24,11 @@ pub(crate) fn prepare() {
         && let Ok(program) = env::current_exe()
     {
         let arenas = (space / BYTES_PER_ARENA).max(1).to_string();
-        let _ = Command::new(program).args(env::args_os().skip(1)).env(ARENAS, arenas).exec();
+        let _ = Command::new(program)
+            .args(env::args_os().skip(1))
+            .env(ARENAS, arenas)
+            .env(OWN_VARIABLE, ARENAS)
+            .exec();
     }
     // Large needs are refused beforehand. If a small one fails, Rust says so and aborts.
     if space.or(data).is_some() {

@@ -36,7 +36,7 @@ impl Outputs {
     ) -> anyhow::Result<Destination> {
         let Some(path) = path else { return Ok(Destination::Nowhere) };
         let name = path.display();
-        if path == "-" {
+        if path == "-" || is_redirected_to(path) {
             ensure!(
                 !self.is_printing,
                 "{option} needs a file of its own, since standard output is in use"
@@ -116,6 +116,12 @@ impl Write for Stoppable<'_> {
     fn flush(&mut self) -> io::Result<()> {
         self.0.flush()
     }
+}
+
+/// Whether standard output goes to this file, which must then not be replaced under it.
+fn is_redirected_to(path: &Path) -> bool {
+    let [own, printed] = [path, Path::new("/dev/stdout")].map(|path| path.canonicalize().ok());
+    own == printed && own.is_some_and(|file| file.is_file())
 }
 
 fn failed(path: &Path) -> String {

@@ -34,6 +34,8 @@ use sparsebound::data::how_many_fit;
 
 /// The exit status for bad input or options.
 pub const BAD_INPUT: u8 = 2;
+/// Names an environment variable that the program set for itself, and keeps from jobs that it submits.
+pub const OWN_VARIABLE: &str = "SPARSEBOUND_OWN_VARIABLE";
 
 /// Sparse estimation that shows its evidence.
 #[derive(Parser)]

@@ -68,6 +68,20 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
 }
 
 #[test]
+fn a_log_that_the_shell_has_opened_is_added_to() {
+    let folder = folder_with(5, 2);
+    let log = folder.path().join("log");
+    for (descriptor, name) in [(1, "/dev/stdout"), (1, "log"), (2, "/dev/stderr"), (3, "/dev/fd/3")]
+    {
+        fs::write(&log, "earlier\n").unwrap();
+        let command = format!("generate --p 9 --s 1 --out {name}");
+        assert_ends(&run(&format!("exec {descriptor}>>log"), &command, folder.path()), 0, "");
+        let text = fs::read_to_string(&log).unwrap();
+        assert!(text.starts_with("earlier\n") && text.lines().count() > 10, "{name}: {text}");
+    }
+}
+
+#[test]
 fn a_replaced_file_keeps_its_permissions_whatever_the_umask() {
     let folder = folder_with(5, 2);
     let file = folder.path().join("data.csv");

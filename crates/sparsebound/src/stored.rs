@@ -7,6 +7,9 @@ use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
+/// The names of what the caller's shell has opened.
+const DESCRIPTORS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+
 /// Whether the name promises a format that nothing here writes, so the file would not open.
 pub fn names_another_format(path: &Path) -> bool {
     const FORMATS: [&str; 11] =
@@ -17,7 +20,7 @@ pub fn names_another_format(path: &Path) -> bool {
 
 /// A file that takes its place on [`commit`](Self::commit), and leaves no trace if it is dropped.
 ///
-/// A device or a named pipe, which renaming would replace, is written directly.
+/// A device, a named pipe or an open descriptor, which renaming would replace, is written directly.
 #[derive(Debug)]
 pub struct StagedFile {
     target: Target,
@@ -44,8 +47,9 @@ impl StagedFile {
         let existing = fs::metadata(path).ok();
         let path = if let Some(existing) = &existing {
             // Opening it also refuses a file that is read-only.
-            let file = File::options().write(true).open(path)?;
-            if !existing.is_file() {
+            let is_descriptor = DESCRIPTORS.iter().any(|start| path.starts_with(start));
+            let file = File::options().write(true).append(is_descriptor).open(path)?;
+            if is_descriptor || !existing.is_file() {
                 return Ok(Self { target: Target::Stream(file), path: path.to_owned() });
             }
             path.canonicalize()?

@@ -78,6 +78,9 @@ impl Sbatch {
         let (share_count, program) = (self.first.count(), this_program()?);
         let job = |name: &str, log: &str, last: String, shares: u64| {
             let mut sbatch = Command::new("sbatch");
+            if let Some(name) = std::env::var_os(crate::OWN_VARIABLE) {
+                sbatch.env_remove(name).env_remove(crate::OWN_VARIABLE);
+            }
             sbatch.args([
                 &format!("--job-name=sparsebound-{name}"),
                 "--requeue",
