@@ -91,7 +91,7 @@ fn the_noise_has_the_moments_of_noise_in_every_row() {
 #[test]
 fn nothing_is_condensed_for_no_gain_or_at_a_loss() {
     assert!(condense(&columns(1.0), &groups(4)).is_none());
-    assert!(condense(&columns(1e9), &groups(2)).is_none());
+    assert!(condense(&columns(1e11), &groups(2)).is_none());
     assert!(condense(&columns(f64::NAN), &groups(2)).is_none());
     assert!(condense(&(columns(0.0) * f64::MAX), &groups(2)).is_none());
     assert!(condense(&columns(1.0), &[vec![ROWS; 50]]).is_none());

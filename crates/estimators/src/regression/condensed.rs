@@ -10,11 +10,9 @@ use sparsebound_core::Terms;
 use super::prepare::{Data, columns_per_task};
 use super::{Noise, RegressionError, Status};
 
-/// A group is condensed only to under this share of its rows.
-const LEAST_GAIN: usize = 4;
 /// Adding a column's mean back rounds away more than this share of its spread only if the mean is
-/// a million times as large.
-const MOST_NOISE: f64 = 1e-9;
+/// a billion times as large.
+const MOST_NOISE: f64 = 1e-6;
 
 /// Tall data in which each group of rows is replaced by `p + 2` weighted ones with the same total
 /// weight, means, and sums of squares and products.
@@ -53,24 +51,30 @@ impl Condensed {
     /// or the groups are not valid, or if `proceed` says no. The data then serve as they are.
     pub fn new(
         data: &Data,
-        groups: &[Vec<usize>],
+        groups: &[impl AsRef<[usize]>],
         proceed: &(dyn Fn() -> bool + Sync),
     ) -> Option<Self> {
         let (rows, count) = data.x.shape();
         let height = count + 2;
-        let suits = |group: &Vec<usize>| {
-            group.len() >= LEAST_GAIN * height && group.iter().all(|&row| row < rows)
+        let groups = || groups.iter().map(AsRef::as_ref);
+        let suits = |group: &[usize]| {
+            group.len() >= Self::least_group(count) && group.iter().all(|&row| row < rows)
         };
         let is_whole = data.y.len() == rows && data.weights.is_none_or(|all| all.len() == rows);
-        (is_whole && groups.iter().all(suits)).then_some(())?;
-        let total = height * groups.len();
+        (is_whole && groups().all(suits)).then_some(())?;
+        let total = height * groups().len();
         let (x, y) = (DMatrix::zeros(total, count), vec![0.0; total]);
         let mut condensed = Self { x, y, weights: Vec::new(), observations: Vec::new() };
-        let mut copy = Vec::new();
-        groups.iter().try_for_each(|group| condensed.push(data, group, &mut copy, proceed))?;
+        let mut copy = Vec::with_capacity(count * groups().map(<[usize]>::len).max()?);
+        groups().try_for_each(|group| condensed.push(data, group, &mut copy, proceed))?;
         let entries = condensed.x.iter().chain(&condensed.y);
         (entries.copied().all(f64::is_finite) && condensed.weights.iter().all(|w| w.is_normal()))
             .then_some(condensed)
+    }
+
+    /// The fewest rows in a group that are worth condensing, with so many columns.
+    pub fn least_group(columns: usize) -> usize {
+        4 * (columns + 2)
     }
 
     /// The rows that stand for one group.

@@ -59,7 +59,7 @@ impl<'a> Run<'a> {
         let refits = count.unwrap_or(0) + options.assess.unwrap_or(0);
         let mut rows = (refits > 0).then(|| Rows::new(data, count, options.seed, clock));
         if data.x.ncols() <= COLUMNS_PER_FIT * refits {
-            rows = rows.map(|rows| rows.condense(&clock.phase(0.25)));
+            rows = rows.map(|rows| rows.condense(&clock.phase(0.8)));
         }
         let folds = rows.as_ref().and_then(|rows| rows.folds.as_ref());
         let folds = folds.map(|folds| (folds.len(), folds.labels()));
@@ -78,7 +78,9 @@ impl<'a> Run<'a> {
         let tunes = self.choice.is_some_and(Choice::needs_folds);
         let folds = self.folds.as_ref().filter(|_| reports || tunes);
         // A short path that its folds can follow is worth more than a long one that they cannot.
+        let is_condensed = self.rows.as_ref().is_some_and(Rows::is_condensed);
         let for_path = match folds {
+            Some(_) if tunes && reports && is_condensed => clock.phase(0.5),
             Some((count, _)) if tunes && reports => clock.phase(1.0 / (count + 1) as f64),
             _ => clock.clone(),
         };

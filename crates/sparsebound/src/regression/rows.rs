@@ -9,7 +9,7 @@ use sparsebound_estimators::regression::{Condensed, Data, Noise};
 use super::Clock;
 use super::folds::{Folds, canonical_order};
 
-/// Rows are condensed in this many parts when there are no folds, so that each copy is small.
+/// Rows are condensed in about this many parts or more, since each is copied in its turn.
 const PARTS: usize = 8;
 
 /// The data's own rows or, if they are very many, a few for each fold that stand for them.
@@ -32,9 +32,14 @@ impl<'a> Rows<'a> {
     /// The fewer rows, if there is the need, the memory and the time. It costs one factorisation.
     pub(crate) fn condense(self, clock: &Clock) -> Self {
         let Self { data, order, folds, .. } = &self;
-        let parts = || order.chunks(order.len().div_ceil(PARTS)).map(<[usize]>::to_vec).collect();
-        let groups = folds.as_ref().map_or_else(parts, |folds| folds.groups().to_vec());
-        let largest = groups.iter().map(Vec::len).max().unwrap_or(0);
+        let whole = folds.as_ref().map_or(std::slice::from_ref(order), Folds::groups);
+        let most = order.len().div_ceil(PARTS).max(2 * Condensed::least_group(data.x.ncols()));
+        let split = |rows: &Vec<usize>| rows.len().div_ceil(most);
+        let parts = whole
+            .iter()
+            .flat_map(|rows| rows.chunks(rows.len().div_ceil(split(rows).max(1)).max(1)));
+        let groups = Vec::from_iter(parts);
+        let largest = groups.iter().map(|rows| rows.len()).max().unwrap_or(0);
         let numbers = Data {
             weights: data.weights.as_deref(),
             ..Data::new(data.x.as_view(), &data.y, &data.terms)
@@ -43,10 +48,14 @@ impl<'a> Rows<'a> {
             .ok()
             .and_then(|()| Condensed::new(&numbers, &groups, &|| clock.stop_reason().is_none()));
         let Some(few) = condensed else { return self };
-        let folds = folds.as_ref().map(|folds| {
-            Folds::from_iter((0..folds.len()).map(|fold| few.rows_of(fold).collect()))
-        });
+        let mut parts = (0..groups.len()).map(|part| few.rows_of(part));
+        let fold = |rows| parts.by_ref().take(split(rows)).flatten().collect();
+        let folds = folds.as_ref().map(|folds| folds.groups().iter().map(fold).collect());
         Self { data, order: (0..few.y.len()).collect(), folds, condensed: Some(few) }
+    }
+
+    pub(crate) fn is_condensed(&self) -> bool {
+        self.condensed.is_some()
     }
 
     pub(crate) fn x(&self) -> Matrix<'_> {

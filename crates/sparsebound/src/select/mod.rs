@@ -22,6 +22,8 @@ mod search;
 mod shape;
 mod show;
 
+use std::cell::LazyCell;
+
 use sparsebound_core::NoiseLevel;
 use sparsebound_data::Dataset;
 use sparsebound_estimators::subset::{self, MAX_ORDER, Problem, RegressionError};
@@ -105,22 +107,25 @@ fn run_phases(
 ) -> Result<Selection, SelectError> {
     let (validates, assesses) =
         (options.folds.is_some() || data.folds.is_some(), options.assess.is_some());
-    let needs_folds = validates || options.criterion == Some(Criterion::Cv);
-    let count = needs_folds.then(|| Folds::count_for(data, options.folds)).transpose()?;
-    let rows = (needs_folds || assesses)
-        .then(|| Rows::new(data, count, options.seed, clock).condense(&clock.phase(0.25)));
-    let resampled = rows.as_ref().map(|rows| sample.on(rows));
-    let folds = rows.as_ref().and_then(|rows| rows.folds.as_ref());
-    let run = Run { sample: resampled.as_ref().unwrap_or(sample), problem, options, folds };
+    let tunes = options.criterion == Some(Criterion::Cv);
+    let count = (validates || tunes).then(|| Folds::count_for(data, options.folds)).transpose()?;
+    // Made when first needed. If condensing takes most of the time, so would any one fold.
+    let rows =
+        LazyCell::new(|| Rows::new(data, count, options.seed, clock).condense(&clock.phase(0.8)));
+    let resampled = LazyCell::new(|| sample.on(&rows));
+    let plain = Run { sample, problem, options, folds: None };
+    let resampling = || Run { sample: &resampled, folds: rows.folds.as_ref(), ..plain };
+    let run = if tunes { resampling() } else { plain };
 
     let testing = if extras.test.is_some() { 0.95 } else { 1.0 };
     let found = &run.select(&clock.phase(if validates || assesses { 0.5 } else { testing }))?;
     let mut selection =
         Describer { data, problem, options, found }.selection(extras.test, clock)?;
     if validates {
+        let run = resampling();
         add_validation(&mut selection, run, found, &clock.phase(if assesses { 0.5 } else { 1.0 }))?;
     }
-    if let (Some(repeats), Some(rows)) = (options.assess, &rows) {
+    if let Some(repeats) = options.assess {
         let sigma = options.sigma.map(NoiseLevel::get).or(selection.selected.residual_sd);
         let Some(sigma) = sigma.map(NoiseLevel::new).transpose()? else {
             let note =
@@ -128,7 +133,7 @@ fn run_phases(
             selection.notes.push(note.to_owned());
             return Ok(selection);
         };
-        let (picks, tally) = run.redraw(found, (sigma, repeats), rows, clock)?;
+        let (picks, tally) = resampling().redraw(found, (sigma, repeats), &rows, clock)?;
         let truth = &found.selected.model.terms;
         selection.assessment = Assessment::new(data, truth, sigma, &picks, tally);
         tally.record("repeats of the assessment", &mut selection.status, &mut selection.notes);
