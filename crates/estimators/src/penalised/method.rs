@@ -11,6 +11,9 @@ use crate::regression::{Data, RegressionError, Status};
 /// The most values of `α`, or steps, in a path.
 const MAX_POINTS: usize = 100_000;
 
+/// So few columns cost next to nothing, and are all taken in from the start.
+pub(super) const FEW_COLUMNS: usize = 32;
+
 /// Is asked often, on any thread, whether to go on. It is told how many points the path has.
 pub type Proceed<'a> = &'a (dyn Fn(usize) -> bool + Sync);
 
@@ -200,7 +203,7 @@ impl Method {
         let numbers = match self.penalty {
             Penalty::Forward => n * order.min(self.grid.points() as f64),
             // The Gram matrix, and its triangular factor.
-            _ if columns <= rows && (is_ridge || self.is_long() || columns <= 32) => {
+            _ if columns <= rows && (is_ridge || self.is_long() || columns <= FEW_COLUMNS) => {
                 1.5 * order * order
             }
             // Also copies of up to half of the columns, and all of them in 16 bits.

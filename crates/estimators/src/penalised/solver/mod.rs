@@ -2,7 +2,6 @@
 
 mod active;
 mod certificate;
-
 mod dual;
 mod factor;
 mod gram;
@@ -21,7 +20,7 @@ use self::separable::Separable;
 use self::slope::Slope;
 use self::working::{Quadratic, Working};
 use super::design::Design;
-use super::method::{Method, Penalty, Proceed, Watch, go_on};
+use super::method::{FEW_COLUMNS, Method, Penalty, Proceed, Watch, go_on};
 use super::result::{Convergence, Point};
 use crate::regression::RegressionError;
 
@@ -72,11 +71,12 @@ pub(super) fn trace(
     let mut working = Working::new(design, may_crowd);
     let count = design.candidates.len();
     let is_ridge = method.penalty == Penalty::Lasso { l1_ratio: 0.0 };
-    // A long path through tall data takes in most columns, and few cost next to nothing.
-    if is_ridge || (method.is_long() && count <= design.rows()) || count <= 32 {
+    let (is_few, is_tall) = (count <= FEW_COLUMNS, count <= design.rows());
+    // A long path through tall data takes in most columns.
+    if is_ridge || is_few || (is_tall && method.is_long()) {
         working.fill(&|| go_on(proceed, 0))?;
     }
-    let factor_is_cheap = count <= 32 || (count <= design.rows() && !method.is_long());
+    let factor_is_cheap = is_few || (is_tall && !method.is_long());
     let krylov = (is_ridge && !factor_is_cheap).then(|| Krylov::new(&working));
     let screen = Screen::new(design, &working);
     let tracer = Tracer { method, design, working, screen, proceed, next_detour: 0.0 };

@@ -196,7 +196,6 @@ fn solve_dual(
     watch: Watch,
 ) -> Result<Certificate, RegressionError> {
     let mut dual = Dual::new(working, shape.first().slope(0.0), shape.first().curvature);
-
     let mut progress = Progress::new(50);
     loop {
         for _ in 0..DUAL_STEPS {
